@@ -1,0 +1,61 @@
+//! The `# ::key value` comments above a graph.
+
+use crate::graph::lines;
+
+/// Keys whose value is free text, in which `::` starts no other key.
+const REST_OF_LINE: [&str; 6] = ["snt", "tok", "tokens", "lemmas", "node", "edge"];
+
+/// The keys and values on one comment line.
+pub(super) fn fields_of_line(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut rest = line.trim_start_matches(['\u{feff}', '#', ' ', '\t']).trim_ascii_end();
+    std::iter::from_fn(move || {
+        let field = rest.strip_prefix("::")?;
+        let key_end = field.bytes().position(|byte| byte.is_ascii_whitespace());
+        let (key, tail) = field.split_at(key_end.unwrap_or(field.len()));
+        let next_key = if REST_OF_LINE.contains(&key) { None } else { tail.find(" ::") };
+        let value;
+        (value, rest) = tail.split_at(next_key.unwrap_or(tail.len()));
+        rest = rest.trim_ascii_start();
+        Some((key, value.trim_ascii()))
+    })
+}
+
+pub(super) fn fields(comments: &str) -> impl Iterator<Item = (&str, &str)> {
+    lines::with_endings(comments).flat_map(fields_of_line)
+}
+
+pub(in crate::graph) fn find<'a>(comments: &'a str, key: &str) -> Option<&'a str> {
+    fields(comments).find(|field| field.0 == key).map(|field| field.1)
+}
+
+/// The values that reading a graph depends on.
+#[derive(Default)]
+pub(super) struct Fields<'a> {
+    pub sentence: Option<&'a str>,
+    pub tok: Option<&'a str>,
+    pub tokens: Option<&'a str>,
+    pub lemmas: Option<&'a str>,
+    pub status: Option<&'a str>,
+    pub alignments: Option<&'a str>,
+    pub node: Option<&'a str>,
+}
+
+impl<'a> Fields<'a> {
+    pub fn of(comments: &'a str) -> Self {
+        let mut found = Self::default();
+        for (key, value) in fields(comments).filter(|field| !field.1.is_empty()) {
+            let slot = match key {
+                "snt" => &mut found.sentence,
+                "tok" => &mut found.tok,
+                "tokens" => &mut found.tokens,
+                "lemmas" => &mut found.lemmas,
+                "status" => &mut found.status,
+                "alignments" => &mut found.alignments,
+                "node" => &mut found.node,
+                _ => continue,
+            };
+            slot.get_or_insert(value);
+        }
+        found
+    }
+}
