@@ -7,14 +7,19 @@
 mod assign;
 mod candidates;
 mod concepts;
+mod coverage;
 mod lexicon;
 mod links;
 mod morphology;
 mod numbers;
+mod penman;
 mod pieces;
 mod sentence;
 mod span;
 mod structure;
+
+pub use coverage::Coverage;
+pub use penman::{AlignedPenman, align_penman, align_record};
 
 use super::Graph;
 use candidates::Search;

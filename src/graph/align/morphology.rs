@@ -81,7 +81,7 @@ pub(super) fn compare(concept: &[u8], word: &[u8]) -> Score {
         3 => 0,
         _ if concept_end.len() <= 3 && !concept_end.is_empty() && shared >= 5 => DERIVED - 4,
         _ if concept_end.len() <= 2 || shared >= 6 => STRONG + 3,
-        _ if word_end.is_empty() && is_suffix(concept_end) => STRONG,
+        _ if is_suffix(concept_end) && (word_end.is_empty() || is_suffix(word_end)) => STRONG,
         _ if concept_end.len() <= shared => SIMILAR,
         _ => 0,
     }
