@@ -36,8 +36,8 @@ const INFLECTIONS: &[(&str, &[&str])] = &[
 const SUFFIXES: &[&str] = &[
     "ab", "ac", "ag", "al", "an", "ar", "at", "dom", "ed", "ee", "en", "er", "es", "ful", "hood",
     "ia", "ib", "ic", "ie", "if", "il", "in", "io", "is", "it", "iv", "iz", "less", "like", "ly",
-    "men", "man", "ness", "or", "ous", "ry", "ship", "sion", "some", "th", "tion", "ty", "ual",
-    "ur", "ward", "y",
+    "men", "man", "ness", "or", "ous", "ry", "ship", "sion", "some", "th", "tion", "tur", "ty",
+    "ual", "ur", "ward", "y",
 ];
 
 const PREFIXES: &[&str] = &[
