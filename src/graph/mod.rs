@@ -1,20 +1,26 @@
 //! One graph type for AMR and dependency trees, and the formats they come in.
 
 pub mod align;
+pub mod conllu;
 pub(crate) mod lines;
+mod path;
 pub mod penman;
 mod store;
-mod tokenize;
+pub(crate) mod tokenize;
 mod view;
 
+pub use lines::MAX_BYTES;
+pub use path::{GraphPath, Step};
 pub use view::{Edge, Node, Token};
 
 use store::{EdgeData, NO_EDGE, NodeData, Text, TokenData};
 
 /// The formalism of a graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum GraphKind {
+    #[serde(rename = "dep")]
     Dependency,
+    #[serde(rename = "amr")]
     Amr,
 }
 
@@ -49,6 +55,8 @@ pub struct Graph {
     nodes: Vec<NodeData>,
     edges: Vec<EdgeData>,
     tokens: Vec<TokenData>,
+    /// The words of each CoNLL-U multiword token, and how the text spells it.
+    multiwords: Vec<(std::ops::Range<usize>, Text)>,
     /// The token indices of every node and edge, end to end.
     marks: Vec<u32>,
     root: u32,
@@ -157,7 +165,9 @@ impl Graph {
     fn link_edges(&mut self) {
         for (index, edge) in self.edges.iter_mut().enumerate().rev() {
             let mut prepend = |node: u32| {
-                std::mem::replace(&mut self.nodes[node as usize].first_edge, index as u32)
+                let node = &mut self.nodes[node as usize];
+                node.degree += 1;
+                std::mem::replace(&mut node.first_edge, index as u32)
             };
             edge.next_of_parent = prepend(edge.parent);
             edge.next_of_child =

@@ -45,6 +45,8 @@ pub(super) struct NodeData {
     pub written: Text,
     pub tokens: Marks,
     pub first_edge: u32,
+    pub degree: u32,
+    pub depth: u32,
     /// The edge under which the node is written.
     pub parent_edge: u32,
 }
@@ -53,7 +55,17 @@ impl NodeData {
     pub fn new(kind: NodeKind, label: Text, tokens: Marks) -> Self {
         let (first_edge, parent_edge) = (NO_EDGE, NO_EDGE);
         let variable = Text::default();
-        Self { kind, variable, label, written: label, tokens, first_edge, parent_edge }
+        Self {
+            kind,
+            variable,
+            label,
+            written: label,
+            tokens,
+            first_edge,
+            parent_edge,
+            degree: 0,
+            depth: 0,
+        }
     }
 }
 
@@ -92,6 +104,7 @@ impl Graph {
             nodes: Vec::new(),
             edges: Vec::new(),
             tokens: Vec::new(),
+            multiwords: Vec::new(),
             marks: Vec::new(),
             root: 0,
             comments: Text::default(),

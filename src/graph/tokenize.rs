@@ -2,29 +2,82 @@
 
 use std::ops::Range;
 
-use super::Graph;
 use super::store::{Text, TokenData};
+use super::{Graph, Token};
 
 const CLITICS: [&str; 6] = ["s", "m", "d", "re", "ve", "ll"];
 
 impl Graph {
+    /// The tokens as the text spells them, each with the indices it stands for: one, or the words
+    /// of a CoNLL-U multiword token.
+    pub fn surface_tokens(&self) -> impl Iterator<Item = (Range<usize>, &str)> + Clone {
+        let mut multiwords = self.multiwords.iter().peekable();
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let (words, form) = match multiwords.next_if(|multiword| multiword.0.start == next) {
+                Some(multiword) => multiword.clone(),
+                None => (next..next + 1, self.tokens.get(next)?.form),
+            };
+            next = words.end;
+            Some((words, self.text(form)))
+        })
+    }
+
+    /// Drops tokens that turned out not to be the text's, and the marks that were made on them.
+    pub(crate) fn discard_tokens(&mut self) {
+        if self.has_marks() {
+            self.distrust = Some("the tokens that the marks count are not the sentence's".into());
+        }
+        self.tokens.clear();
+        self.clear_marks();
+    }
+
+    /// Gives tokens, as ranges of `sentence`, to a graph that has none.
+    pub(crate) fn set_tokens(
+        &mut self,
+        sentence: &str,
+        tokens: impl Iterator<Item = Range<usize>>,
+    ) {
+        let offset = self.add_text(sentence).range().start;
+        self.tokens.extend(tokens.map(|token| shifted_token(token, offset)));
+    }
+
+    /// Gives a token the lemma and tags of a CoNLL-U word.
+    pub(crate) fn annotate_token(&mut self, token: usize, word: Token<'_>) {
+        let data = &word.graph.tokens[word.index];
+        // The three columns are neighbours in their row, so one copy takes them all.
+        let start = data.form.range().end;
+        let end = [data.lemma, data.upos, data.xpos]
+            .iter()
+            .fold(start, |end, text| end.max(text.range().end));
+        let copy = self.add_text(&word.graph.pool[start..end]).range().start;
+        let moved = |text: Text, old: Text| match text.range() {
+            range if range.is_empty() => old,
+            range => Text::new(range.start - start + copy..range.end - start + copy),
+        };
+        let token = &mut self.tokens[token];
+        token.lemma = moved(data.lemma, token.lemma);
+        token.upos = moved(data.upos, token.upos);
+        token.xpos = moved(data.xpos, token.xpos);
+    }
+
     /// Splits the sentence into words and punctuation, unless the graph has tokens already.
     pub fn tokenize(&mut self) {
         if self.tokens.is_empty() {
             let offset = self.sentence.range().start;
             let sentence = &self.pool[self.sentence.range()];
             self.tokens.reserve(sentence.len() / 4);
-            self.tokens.extend(
-                tokens(sentence).map(|token| {
-                    TokenData::new(Text::new(offset + token.start..offset + token.end))
-                }),
-            );
+            self.tokens.extend(tokens(sentence).map(|token| shifted_token(token, offset)));
         }
     }
 }
 
+fn shifted_token(range: Range<usize>, offset: usize) -> TokenData {
+    TokenData::new(Text::new(offset + range.start..offset + range.end))
+}
+
 /// Treebank-like tokens: punctuation and English clitics stand alone, numbers stay whole.
-fn tokens(sentence: &str) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn tokens(sentence: &str) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let rest = sentence[end..].trim_start();

@@ -65,6 +65,23 @@ impl<'g> Node<'g> {
         self.edge_at(self.data().parent_edge)
     }
 
+    /// How many parent edges lie between the node and the root.
+    #[inline]
+    pub fn depth(self) -> usize {
+        self.data().depth as usize
+    }
+
+    /// The node that this one only describes: a constant's variable, or what a name names.
+    /// Any other node is its own owner.
+    pub fn owner(self) -> Self {
+        let edge = self.parent_edge().filter(|_| self.kind() == NodeKind::Constant);
+        let variable = edge.map_or(self, Edge::parent);
+        let naming = variable.parent_edge().filter(|edge| {
+            variable.kind() == NodeKind::Variable && edge.role() == "name" && !edge.is_inverted()
+        });
+        naming.map_or(variable, Edge::parent)
+    }
+
     /// Every edge that touches the node, in written order.
     #[inline]
     pub fn edges(self) -> impl Iterator<Item = Edge<'g>> + Clone {

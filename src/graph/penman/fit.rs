@@ -5,7 +5,33 @@ use foldhash::HashSet;
 use crate::graph::store::{Text, TokenData};
 use crate::graph::{Graph, Node};
 
+/// Concepts and constants that AMR adds to almost any sentence.
+const COMMON: [&str; 9] =
+    ["and", "name", "person", "thing", "you", "imperative", "multi-sentence", "amr-unknown", "-"];
+
 impl Graph {
+    /// Gives a sentence to a graph that came with neither sentence nor tokens.
+    pub(crate) fn adopt_sentence(&mut self, sentence: &str) {
+        self.sentence = self.add_text(sentence);
+        self.check_marks();
+    }
+
+    /// Whether so few concepts have a word among the tokens that the graph is another sentence's.
+    pub(crate) fn is_foreign(&self) -> bool {
+        let stems: HashSet<_> = self.tokens().map(|token| stem(token.form())).collect();
+        let is_content = |node: &Node<'_>| {
+            !COMMON.contains(&node.label())
+                && !["-entity", "-quantity", "-91"].iter().any(|end| node.label().ends_with(end))
+                && node.parent_edge().is_none_or(|edge| edge.role() != "wiki")
+        };
+        let content = self.nodes().filter(is_content);
+        let found = content
+            .clone()
+            .filter(|node| !node.tokens().is_empty() || stems.contains(&stem(node.label())));
+        let expected = content.count();
+        expected >= 2 && 3 * found.count() < expected
+    }
+
     /// Drops all the marks if they do not fit: one wrong index shows that those in range may be
     /// wrong too. Marks that came without tokens are tried on the usual ways to split the sentence.
     pub(super) fn check_marks(&mut self) {

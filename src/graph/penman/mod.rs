@@ -10,6 +10,7 @@ mod writer;
 
 pub use parser::MAX_DEPTH;
 pub use records::{Reader, Record, records};
+pub(super) use writer::{write_label, write_role};
 
 use super::store::{Text, TokenData};
 use super::{Graph, GraphKind, lines};

@@ -55,7 +55,7 @@ impl Parser<'_> {
             return Err(self.unexpected("where a graph should begin with `(`"));
         }
         let start = self.lexer.at;
-        let mut node = self.open_node(NO_EDGE)?;
+        let mut node = self.open_node(NO_EDGE, 0)?;
         let mut depth = 1;
         while depth > 0 {
             match self.lexer.peek() {
@@ -95,7 +95,7 @@ impl Parser<'_> {
     }
 
     /// Reads `(variable / concept`.
-    fn open_node(&mut self, parent_edge: u32) -> Result<u32> {
+    fn open_node(&mut self, parent_edge: u32, depth: u32) -> Result<u32> {
         self.lexer.at += 1;
         self.lexer.peek();
         let variable = self.lexer.name();
@@ -121,7 +121,7 @@ impl Parser<'_> {
             return Err(self.error(at, &cause));
         }
         let node = NodeData::new(NodeKind::Variable, self.unquote(written), tokens);
-        self.graph.nodes.push(NodeData { variable, written, parent_edge, ..node });
+        self.graph.nodes.push(NodeData { variable, written, parent_edge, depth, ..node });
         Ok(index)
     }
 
@@ -139,7 +139,7 @@ impl Parser<'_> {
         let index = self.graph.edges.len() as u32;
         let opens_node = self.lexer.peek() == Some(b'(');
         if opens_node {
-            edge.child = self.open_node(index)?;
+            edge.child = self.open_node(index, self.graph.nodes[parent as usize].depth + 1)?;
         } else {
             let atom = self.value("where a value should follow a role")?;
             self.atoms.push((index, atom));
@@ -188,7 +188,8 @@ impl Parser<'_> {
             self.graph.edges[index as usize].child = variable.unwrap_or_else(|| {
                 let tokens = std::mem::take(&mut self.graph.edges[index as usize].mention_tokens);
                 let node = NodeData::new(NodeKind::Constant, self.unquote(written), tokens);
-                self.graph.nodes.push(NodeData { written, parent_edge: index, ..node });
+                let depth = self.graph.edge(index as usize).parent().depth() as u32 + 1;
+                self.graph.nodes.push(NodeData { written, parent_edge: index, depth, ..node });
                 self.graph.nodes.len() as u32 - 1
             });
         }

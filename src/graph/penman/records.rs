@@ -47,8 +47,17 @@ impl Record<'_> {
     /// Reads the record. A missing graph or a parser's placeholder is no error: it gives a graph
     /// with an [`absence`](Graph::absence). An error names the line, the record and the cause.
     pub fn parse(&self) -> Result<Graph> {
+        self.parse_up_to(self.bytes.len())
+    }
+
+    /// Reads only the comments, which gives the sentence and its tokens and no nodes.
+    pub fn parse_tokens(&self) -> Result<Graph> {
+        self.parse_up_to(self.graph_start)
+    }
+
+    fn parse_up_to(&self, end: usize) -> Result<Graph> {
         let text = match self.bytes.len() {
-            ..=MAX_BYTES => lines::utf8(&self.bytes, self.first_line),
+            ..=MAX_BYTES => lines::utf8(&self.bytes[..end], self.first_line),
             _ => Err(lines::too_long("record")),
         };
         text.and_then(|text| super::parse(text, self.graph_start, self.first_line))

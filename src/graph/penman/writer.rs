@@ -110,6 +110,20 @@ pub(in crate::graph) fn write_role(role: &str, inverted: bool, out: &mut String)
     out.extend([":", role, if inverted { "-of" } else { "" }]);
 }
 
+/// Writes any string as a concept, in quotes if Penman reserves one of its characters.
+pub(in crate::graph) fn write_label(label: &str, out: &mut String) {
+    let is_reserved = |c: char| c.is_whitespace() || c.is_control() || "()/:~\"#\\".contains(c);
+    if !label.is_empty() && !label.contains(is_reserved) {
+        return out.push_str(label);
+    }
+    out.push('"');
+    for character in label.chars() {
+        out.extend(matches!(character, '"' | '\\').then_some('\\'));
+        out.push(if character.is_control() { ' ' } else { character });
+    }
+    out.push('"');
+}
+
 fn write_marks(tokens: &[u32], out: &mut String) {
     for (position, token) in tokens.iter().enumerate() {
         out.push_str(if position == 0 { "~e." } else { "," });

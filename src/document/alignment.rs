@@ -1,0 +1,1 @@
+//! Aligns the AMRs of a document.

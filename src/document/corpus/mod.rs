@@ -1,0 +1,1 @@
+//! Corpus formats, read as documents.
