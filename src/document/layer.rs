@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::Span;
 use super::locate::Locator;
 use crate::graph::lines::{excerpt, in_record};
-use crate::graph::{Graph, Node, NodeKind, Token, conllu};
+use crate::graph::{Edge, Graph, Node, NodeKind, Token, conllu};
 use crate::{Error, Result};
 
 /// One sentence's graph, and where its tokens are in the text.
@@ -150,19 +150,27 @@ impl Layer {
         let mut links =
             Vec::with_capacity(graphs.iter().map(|located| located.graph.nodes().len()).sum());
         for (graph, located) in graphs.iter().enumerate() {
-            for node in located.graph.nodes().filter(|node| !node.tokens().is_empty()) {
-                let (graph, owner) = (graph as u32, node.owner().index() as u32);
-                let spans = node
-                    .tokens()
-                    .iter()
-                    .filter_map(|&token| located.token_spans.get(token as usize));
-                links.extend(spans.filter(|span| !span.is_empty()).map(|span| Link {
-                    start: span.start as u32,
-                    end: span.end as u32,
-                    graph,
-                    node: owner,
-                }));
-            }
+            let mut link = |node: Node<'_>, tokens: &[u32], edge: Option<Edge<'_>>| {
+                if tokens.is_empty() || is_implicit_subject(node, tokens, edge) {
+                    return;
+                }
+                let (graph, node) = (graph as u32, node.owner().index() as u32);
+                let spans =
+                    tokens.iter().filter_map(|&token| located.token_spans.get(token as usize));
+                for span in spans.filter(|span| !span.is_empty()) {
+                    links.push(Link {
+                        start: span.start as u32,
+                        end: span.end as u32,
+                        graph,
+                        node,
+                    });
+                }
+            };
+            located.graph.nodes().for_each(|node| link(node, node.tokens(), node.parent_edge()));
+            located
+                .graph
+                .edges()
+                .for_each(|edge| link(edge.child(), edge.mention_tokens(), Some(edge)));
         }
         links.sort_unstable();
         links.dedup();
@@ -200,6 +208,14 @@ impl Layer {
         };
         word.into_iter().filter(|span| !span.is_empty()).chain(links.iter().map(Link::span))
     }
+}
+
+/// Aligners give an imperative's `you` the verb's token. All the verbs of a sentence share that
+/// node, so counting it as part of each would make a shortcut between them.
+fn is_implicit_subject(node: Node<'_>, tokens: &[u32], edge: Option<Edge<'_>>) -> bool {
+    node.kind() == NodeKind::Variable
+        && node.label() == "you"
+        && edge.is_some_and(|edge| edge.parent().tokens().binary_search(&tokens[0]).is_ok())
 }
 
 /// Which of `items`, whose spans are in text order, overlap `span`.

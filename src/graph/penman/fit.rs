@@ -5,6 +5,9 @@ use foldhash::HashSet;
 use crate::graph::store::{Text, TokenData};
 use crate::graph::{Graph, Node};
 
+/// So many nodes that point at a word spelt like them show that the marks count these tokens.
+const ENOUGH_HITS: usize = 4;
+
 /// Concepts and constants that AMR adds to almost any sentence.
 const COMMON: [&str; 9] =
     ["and", "name", "person", "thing", "you", "imperative", "multi-sentence", "amr-unknown", "-"];
@@ -18,7 +21,7 @@ impl Graph {
 
     /// Whether so few concepts have a word among the tokens that the graph is another sentence's.
     pub(crate) fn is_foreign(&self) -> bool {
-        let stems: HashSet<_> = self.tokens().map(|token| stem(token.form())).collect();
+        let stems = self.stems();
         let is_content = |node: &Node<'_>| {
             !COMMON.contains(&node.label())
                 && !["-entity", "-quantity", "-91"].iter().any(|end| node.label().ends_with(end))
@@ -39,15 +42,15 @@ impl Graph {
             return;
         }
         if !self.tokens.is_empty() {
-            self.distrust = self.index_past_end().or_else(|| self.counted_from_one());
+            self.distrust = self.index_past_end().or_else(|| self.shifted());
         } else {
             let words = self.pool[self.sentence.range()].split_ascii_whitespace();
             self.tokens.extend(words.map(|word| TokenData::new(Text::of(word, &self.pool))));
-            let (at_spaces, misfit) = (self.agreement(0), self.misfit_of_guessed_tokens());
+            let (at_spaces, misfit) = (self.hits().count(), self.misfit_of_guessed_tokens());
             let words = std::mem::take(&mut self.tokens);
             self.tokenize();
             if self.misfit_of_guessed_tokens().is_some()
-                || misfit.is_none() && self.agreement(0) < at_spaces
+                || misfit.is_none() && self.hits().count() < at_spaces
             {
                 self.tokens = if misfit.is_none() { words } else { Vec::new() };
                 self.distrust = misfit;
@@ -64,38 +67,48 @@ impl Graph {
             .then(|| format!("a mark has index {last}, but there are only {count} tokens"))
     }
 
-    fn counted_from_one(&self) -> Option<String> {
-        if self.marks.contains(&0) {
-            return None;
-        }
-        let shifted = self.agreement(1);
-        (shifted >= 2 && shifted > 2 * self.agreement(0))
-            .then(|| "the marks count tokens from 1, not 0".into())
+    /// Marks that count from 1, or skip a token, stay in range and point beside their words.
+    fn shifted(&self) -> Option<String> {
+        let hits = self.hits().take(ENOUGH_HITS).count();
+        let is_shifted = hits < ENOUGH_HITS && self.near_misses() > (2 * hits).max(1);
+        is_shifted.then(|| {
+            "the marks point beside their words, as if tokens were counted otherwise".into()
+        })
     }
 
     /// Nothing vouches for guessed tokens, so the nodes that are spelt like a word must point at it.
     fn misfit_of_guessed_tokens(&self) -> Option<String> {
         self.index_past_end().or_else(|| {
-            let stems: HashSet<_> = self.tokens().map(|token| stem(token.form())).collect();
+            let stems = self.stems();
             let is_spelt =
                 |node: &Node<'_>| !node.tokens().is_empty() && stems.contains(&stem(node.label()));
-            let fits = 4 * self.agreement(0) >= 3 * self.nodes().filter(is_spelt).count().max(1);
+            let spelt = self.nodes().filter(is_spelt).count();
+            let fits = 4 * self.hits().count() >= 3 * spelt.max(1) && self.near_misses() < 2;
             (!fits).then(|| {
                 "there is no `::tok`, and the marks do not match the sentence's words".into()
             })
         })
     }
 
-    /// How many nodes begin like a token of theirs, if tokens are counted from `base`.
-    fn agreement(&self, base: u32) -> usize {
-        let agrees = |node: &Node<'_>| {
-            let tokens = node
-                .tokens()
-                .iter()
-                .filter_map(|token| self.tokens.get(token.checked_sub(base)? as usize));
-            tokens.map(|token| stem(self.text(token.form))).any(|form| form == stem(node.label()))
-        };
-        self.nodes().filter(agrees).count()
+    fn hits(&self) -> impl Iterator<Item = Node<'_>> {
+        self.nodes().filter(|node| self.agrees(*node, 0))
+    }
+
+    fn near_misses(&self) -> usize {
+        let is_near = |node| [-1, 1, -2, 2].into_iter().any(|shift| self.agrees(node, shift));
+        self.nodes().filter(|node| !self.agrees(*node, 0) && is_near(*node)).count()
+    }
+
+    /// Whether the node begins like a token that is `shift` places from one of its marks.
+    fn agrees(&self, node: Node<'_>, shift: i32) -> bool {
+        let label = stem(node.label());
+        let mut tokens = (node.tokens().iter())
+            .filter_map(|token| self.tokens.get(token.checked_add_signed(shift)? as usize));
+        tokens.any(|token| stem(self.text(token.form)) == label)
+    }
+
+    fn stems(&self) -> HashSet<[u8; 3]> {
+        self.tokens().map(|token| stem(token.form())).collect()
     }
 }
 
