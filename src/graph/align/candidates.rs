@@ -8,6 +8,7 @@ use super::links::{Link, Links, Role};
 use super::morphology::{self, DERIVED, EXACT, HINT, INFLECTED, SIMILAR, STRONG, Score};
 use super::sentence::{Candidate, Meaning, Sentence};
 use super::span::Span;
+use crate::graph::Node;
 
 /// The most candidates kept for one node.
 const MOST: usize = 24;
@@ -23,15 +24,21 @@ pub(super) type Found = SmallVec<[Candidate; 8]>;
 
 /// One node's search.
 pub(super) struct Search<'a> {
-    pub sentence: &'a Sentence<'a>,
-    pub concepts: &'a Concepts<'a>,
-    pub links: &'a Links,
-    pub node: u32,
+    sentence: &'a Sentence<'a>,
+    concepts: &'a Concepts<'a>,
+    links: &'a Links,
+    node: u32,
     /// Where the node's word would be if the graph were written in the sentence's order.
-    pub near: u32,
+    near: u32,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub fn new(sentence: &'a Sentence<'a>, concepts: &'a Concepts<'a>, links: &'a Links, node: Node<'_>) -> Self {
+        let rank = node.parent_edge().map_or(0, |edge| edge.index() as u64 + 1);
+        let near = rank * u64::from(sentence.token_count()) / (sentence.graph.edges().len() as u64 + 1);
+        Self { sentence, concepts, links, node: node.index() as u32, near: near as u32 }
+    }
+
     pub fn run(&self) -> Found {
         let concept = self.concepts.get(self.node);
         let text = self.concepts.text(self.node);
@@ -42,14 +49,20 @@ impl Search<'_> {
             Class::Number(value) => self.number(value, &mut found),
             Class::Clock(hours, minutes) => self.clock(hours, minutes, &mut found),
             Class::Office | Class::Comparison => {}
-            Class::Negation | Class::Measure => self.listed(text, concept.sense, &mut found),
+            Class::Negation => self.listed(text, concept.sense, &mut found),
+            Class::Measure => {
+                // "The temperature" is a `temperature-quantity` with no value.
+                self.spelt(self.concepts.pieces.text(concept.pieces.start), &mut found);
+                found.retain(|candidate| candidate.score >= INFLECTED);
+                self.listed(text, concept.sense, &mut found);
+            }
             _ => {
                 self.word(text, concept.sense, &mut found);
                 if concept.pieces.len() > 1 && !is_certain(&found, EXACT) {
                     self.parts(&mut found);
                 }
                 if !is_certain(&found, STRONG) {
-                    self.inside(text, &mut found);
+                    self.loosely(text, &mut found);
                 }
             }
         }
@@ -159,11 +172,14 @@ impl Search<'_> {
         }
     }
 
-    fn inside(&self, text: &[u8], found: &mut Found) {
+    fn loosely(&self, text: &[u8], found: &mut Found) {
         for piece in self.sentence.pieces_near(self.near) {
-            if morphology::is_inside(text, self.sentence.pieces.text(piece)) {
-                let candidate = self.sentence.candidate(piece, piece, SIMILAR);
-                found.push(Candidate { shared: true, ..candidate });
+            let word = self.sentence.pieces.text(piece);
+            let candidate = || self.sentence.candidate(piece, piece, SIMILAR);
+            if morphology::is_inside(text, word) {
+                found.push(Candidate { shared: true, ..candidate() });
+            } else if morphology::is_respelt(text, word) {
+                found.push(candidate());
             }
         }
     }

@@ -65,6 +65,10 @@ impl<'g> Concepts<'g> {
         Self { list: graph.nodes().map(describe).collect(), pieces }
     }
 
+    pub fn has_numbers(&self) -> bool {
+        self.list.iter().any(|concept| matches!(concept.class, Class::Number(_) | Class::Clock(..)))
+    }
+
     pub fn get(&self, node: u32) -> &Concept<'g> {
         &self.list[node as usize]
     }

@@ -3,8 +3,13 @@
 use std::fmt;
 use std::ops::AddAssign;
 
+use foldhash::HashSet;
+
+use super::candidates::Search;
 use super::concepts::{Class, Concepts};
 use super::links::Links;
+use super::morphology::HINT;
+use super::sentence::Sentence;
 use crate::graph::{Graph, NodeKind};
 
 /// Concepts of AMR's own that need no word, apart from `amr-*` and the `-91` frames.
@@ -93,6 +98,26 @@ impl Coverage {
     pub fn pairs_unmatched(&self) -> usize {
         self.pairs_without_node - self.pairs_without_graph - self.pairs_dropped_by_parser
     }
+}
+
+/// For each token, whether the graph bears any trace of it: a word of some label begins with the
+/// same three characters, or some node could be aligned to it. The parser dropped the others.
+pub(crate) fn traces(graph: &Graph) -> Vec<bool> {
+    let links = Links::new(graph);
+    let concepts = Concepts::new(graph, &links);
+    let sentence = Sentence::new(graph, concepts.has_numbers());
+    let stems: HashSet<_> = (0..concepts.pieces.list().len()).map(|piece| stem(concepts.pieces.text(piece))).collect();
+    let is_spelt = |token| sentence.pieces_of(token).any(|piece| stems.contains(stem(sentence.pieces.text(piece))));
+    let mut traces: Vec<_> = (0..sentence.token_count()).map(is_spelt).collect();
+    let found = graph.nodes().flat_map(|node| Search::new(&sentence, &concepts, &links, node).run());
+    for token in found.filter(|candidate| candidate.score > HINT).flat_map(|it| it.span.tokens()) {
+        traces[token as usize] = true;
+    }
+    traces
+}
+
+fn stem(word: &[u8]) -> &[u8] {
+    &word[..word.len().min(3)]
 }
 
 fn share(part: usize, whole: usize) -> Option<f64> {

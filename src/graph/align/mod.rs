@@ -10,6 +10,7 @@ mod concepts;
 mod coverage;
 mod lexicon;
 mod links;
+mod mentions;
 mod morphology;
 mod numbers;
 mod penman;
@@ -19,6 +20,7 @@ mod span;
 mod structure;
 
 pub use coverage::Coverage;
+pub(crate) use coverage::traces;
 pub use penman::{AlignedPenman, align_penman, align_record};
 
 use super::Graph;
@@ -38,14 +40,19 @@ pub(super) fn align(graph: &mut Graph) {
     if graph.nodes().all(|node| !node.tokens().is_empty()) {
         return;
     }
-    let spans = Aligner::new(graph).run();
-    let mut tokens = smallvec::SmallVec::<[u32; 8]>::new();
+    let mut aligner = Aligner::new(graph);
+    aligner.run();
+    // Whoever gave marks has had their say on the mentions.
+    let mentions = if graph.has_marks() { Vec::new() } else { aligner.mentions() };
+    let Aligner { spans, .. } = aligner;
+    graph.marks.reserve(2 * spans.len());
     for (node, span) in spans.into_iter().enumerate() {
         if let Some(span) = span.filter(|_| graph.node(node).tokens().is_empty()) {
-            tokens.clear();
-            tokens.extend(span.tokens());
-            graph.set_node_tokens(node, &tokens);
+            graph.nodes[node].tokens = graph.add_marks(span.tokens());
         }
+    }
+    for (edge, span) in mentions {
+        graph.edges[edge].mention_tokens = graph.add_marks(span.tokens());
     }
 }
 
@@ -80,8 +87,7 @@ impl<'g> Aligner<'g> {
         let (nodes, tokens) = (graph.nodes().len(), graph.tokens().len());
         let links = Links::new(graph);
         let concepts = Concepts::new(graph, &links);
-        let is_numeric = |class| matches!(class, Class::Number(_) | Class::Clock(..));
-        let sentence = Sentence::new(graph, concepts.list.iter().any(|it| is_numeric(it.class)));
+        let sentence = Sentence::new(graph, concepts.has_numbers());
         let mut candidates = Vec::with_capacity(2 * nodes);
         let mut candidate_starts = Vec::with_capacity(nodes + 1);
         let mut spans = Vec::with_capacity(nodes);
@@ -89,11 +95,7 @@ impl<'g> Aligner<'g> {
             candidate_starts.push(candidates.len());
             spans.push(Span::first_run(node.tokens()));
             if node.tokens().is_empty() {
-                let rank = node.parent_edge().map_or(0, |edge| edge.index() + 1);
-                let near = (rank as u64 * tokens as u64 / (graph.edges().len() as u64 + 1)) as u32;
-                let node = node.index() as u32;
-                let (sentence, concepts, links) = (&sentence, &concepts, &links);
-                candidates.extend(Search { sentence, concepts, links, node, near }.run());
+                candidates.extend(Search::new(&sentence, &concepts, &links, node).run());
             }
         }
         candidate_starts.push(candidates.len());
@@ -112,7 +114,7 @@ impl<'g> Aligner<'g> {
         }
     }
 
-    fn run(mut self) -> Vec<Option<Span>> {
+    fn run(&mut self) {
         let mut open: Vec<u32> = (0..self.spans.len() as u32).collect();
         let mut batch = Vec::with_capacity(open.len());
         open.retain(|&node| self.concepts.get(node).class != Class::Unspoken);
@@ -125,7 +127,6 @@ impl<'g> Aligner<'g> {
             before = open.len();
             self.pass(&mut open, &mut batch);
         }
-        self.spans
     }
 
     /// Works from the strongest evidence to the weakest. It depends on nothing but the marks so far.
@@ -193,6 +194,10 @@ impl<'g> Aligner<'g> {
 
     fn mark(&mut self, node: u32, span: Span, shared: bool) {
         self.spans[node as usize] = Some(span);
+        self.occupy(node, span, shared);
+    }
+
+    fn occupy(&mut self, node: u32, span: Span, shared: bool) {
         for token in span.tokens() {
             if let Some(slot) = self.holders.get_mut(token as usize)
                 && slot.is_none_or(|holder| holder.shared && !shared)

@@ -137,6 +137,25 @@ pub(super) fn is_inside(concept: &[u8], word: &[u8]) -> bool {
         })
 }
 
+/// Whether two longer words differ in one place, as `yogurt` and `yoghurt` or `sulfate` and
+/// `sulphates` do, or the concept is the word after a prefix, as `besiege` is.
+pub(super) fn is_respelt(concept: &[u8], word: &[u8]) -> bool {
+    if concept.len() < 5 || word.len() < 5 {
+        return false;
+    }
+    if concept[0] != word[0] {
+        return concept.strip_suffix(word).is_some_and(|before| is_one_of(before, PREFIXES));
+    }
+    let shared = common_prefix(concept, word);
+    let ends_alike = |(in_concept, in_word): (usize, usize)| {
+        let ends = concept.get(shared + in_concept..).zip(word.get(shared + in_word..));
+        ends.is_some_and(|(ours, theirs)| shared + ours.len() >= 5 && ours.len() >= 2 && compare(ours, theirs) >= INFLECTED)
+    };
+    let is_ph = word[shared..].starts_with(b"ph") && concept[shared..].starts_with(b"f");
+    !word.iter().any(u8::is_ascii_digit)
+        && ([(0, 1), (1, 0), (1, 1)].into_iter().any(ends_alike) || is_ph && ends_alike((1, 2)))
+}
+
 fn is_one_of(text: &[u8], list: &[&str]) -> bool {
     list.iter().any(|entry| entry.as_bytes() == text)
 }

@@ -50,7 +50,7 @@ pub(super) struct Mention {
 }
 
 pub(super) struct Sentence<'g> {
-    graph: &'g Graph,
+    pub graph: &'g Graph,
     pub pieces: Pieces,
     /// The first byte of each piece.
     pub initials: Vec<u8>,

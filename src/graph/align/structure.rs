@@ -27,7 +27,10 @@ impl Aligner<'_> {
             Class::Comparison => of_target(Role::Arg(3)),
             Class::Degree => self.inflected_degree(node),
             Class::Negation => self.negative_affix(node),
-            Class::Light => self.by_predicate(node, |verb, span| self.is_agent_noun(verb, span)),
+            Class::Light => {
+                let noun = self.by_predicate(node, |verb, span| self.is_agent_noun(verb, span))?;
+                Some(self.own_word_beside(node, noun, 1).unwrap_or(noun))
+            }
             Class::Mood if concept.name != "you" => self.span(self.links.up(node)?.other),
             Class::Word if concept.name == "possible" => {
                 let event = self.links.target(node, Role::Arg(1))?;
@@ -70,19 +73,19 @@ impl Aligner<'_> {
 
     fn named(&self, node: u32) -> Option<Span> {
         let name = self.span(self.links.target(node, Role::Name)?)?;
-        let own_word = self.choices(node, INFLECTED).find(|candidate| {
-            (1..=3).contains(&candidate.span.distance(name))
-                && self.blocker(node, candidate).is_none()
-        });
-        Some(own_word.map_or(name, |candidate| candidate.span))
+        Some(self.own_word_beside(node, name, 3).unwrap_or(name))
+    }
+
+    /// The "city" of "the city of Bergen", and the "things" of "important things".
+    fn own_word_beside(&self, node: u32, span: Span, reach: u32) -> Option<Span> {
+        let free = self.choices(node, INFLECTED).filter(|word| self.blocker(node, word).is_none());
+        free.map(|word| word.span).find(|word| (1..=reach).contains(&word.distance(span)))
     }
 
     fn measure(&self, node: u32) -> Option<Span> {
         let of_role = |role| self.links.targets(node, role);
         if self.concepts.get(node).name.ends_with("-quantity") {
-            let is_number = |part: &u32| matches!(self.concepts.get(*part).class, Class::Number(_));
-            let amount = of_role(Role::Unit).chain(of_role(Role::Quant).filter(is_number));
-            return self.run_of(amount).or_else(|| self.run_of(of_role(Role::Quant)));
+            return self.quantity(node);
         }
         let parts = self.links.of(node).iter().filter(|link| {
             link.is_down && link.is_outgoing && !matches!(link.role, Role::Modifier | Role::Quant)
@@ -90,8 +93,23 @@ impl Aligner<'_> {
         let run = self
             .run_of(of_role(Role::Value))
             .or_else(|| self.run_of(parts.map(|link| link.other)))?;
-        let sign = self.choices(node, 0).find(|sign| sign.span.first == run.last + 1);
-        Some(sign.map_or(run, |sign| run.extended(sign.span, 1)))
+        let sign = self.choices(node, 0).find(|sign| (1..=3).contains(&sign.span.first.wrapping_sub(run.last)));
+        Some(sign.map_or(run, |sign| run.extended(sign.span, 3)))
+    }
+
+    /// A number with the unit after it, or else whichever of the two is aligned.
+    fn quantity(&self, node: u32) -> Option<Span> {
+        let amount = self.links.target(node, Role::Quant);
+        let unit = self.run_of(self.links.targets(node, Role::Unit));
+        let is_number = |part: &u32| matches!(self.concepts.get(*part).class, Class::Number(_));
+        match amount.filter(is_number).and_then(|number| self.span(number)) {
+            Some(number) => {
+                let own_unit = unit.filter(|unit| unit.distance(number) <= PART_REACH);
+                let unit = own_unit.or_else(|| self.unit_word_after(number));
+                Some(unit.map_or(number, |unit| number.extended(unit, PART_REACH)))
+            }
+            None => unit.or_else(|| self.span(amount?)),
+        }
     }
 
     /// "teacher" is `person :ARG0-of teach-01`, and "mother" a person with that role.
@@ -162,7 +180,10 @@ impl Aligner<'_> {
         let quantity = self.links.up(node)?.other;
         let amount = self.links.target(quantity, Role::Quant)?;
         let last_operand = self.links.targets(amount, Role::Operand).last();
-        let number = self.span(last_operand.unwrap_or(amount))?;
+        self.unit_word_after(self.span(last_operand.unwrap_or(amount))?)
+    }
+
+    fn unit_word_after(&self, number: Span) -> Option<Span> {
         let pieces = self.sentence.pieces_of(number.last);
         let unit = (pieces.start + 1..=pieces.end).find(|&piece| self.sentence.is_unit(piece))?;
         let token = self.sentence.pieces.list()[unit].owner;
