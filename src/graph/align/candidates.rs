@@ -33,9 +33,15 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(sentence: &'a Sentence<'a>, concepts: &'a Concepts<'a>, links: &'a Links, node: Node<'_>) -> Self {
+    pub fn new(
+        sentence: &'a Sentence<'a>,
+        concepts: &'a Concepts<'a>,
+        links: &'a Links,
+        node: Node<'_>,
+    ) -> Self {
         let rank = node.parent_edge().map_or(0, |edge| edge.index() as u64 + 1);
-        let near = rank * u64::from(sentence.token_count()) / (sentence.graph.edges().len() as u64 + 1);
+        let near =
+            rank * u64::from(sentence.token_count()) / (sentence.graph.edges().len() as u64 + 1);
         Self { sentence, concepts, links, node: node.index() as u32, near: near as u32 }
     }
 

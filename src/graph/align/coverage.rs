@@ -106,10 +106,14 @@ pub(crate) fn traces(graph: &Graph) -> Vec<bool> {
     let links = Links::new(graph);
     let concepts = Concepts::new(graph, &links);
     let sentence = Sentence::new(graph, concepts.has_numbers());
-    let stems: HashSet<_> = (0..concepts.pieces.list().len()).map(|piece| stem(concepts.pieces.text(piece))).collect();
-    let is_spelt = |token| sentence.pieces_of(token).any(|piece| stems.contains(stem(sentence.pieces.text(piece))));
+    let stems: HashSet<_> =
+        (0..concepts.pieces.list().len()).map(|piece| stem(concepts.pieces.text(piece))).collect();
+    let is_spelt = |token| {
+        sentence.pieces_of(token).any(|piece| stems.contains(stem(sentence.pieces.text(piece))))
+    };
     let mut traces: Vec<_> = (0..sentence.token_count()).map(is_spelt).collect();
-    let found = graph.nodes().flat_map(|node| Search::new(&sentence, &concepts, &links, node).run());
+    let found =
+        graph.nodes().flat_map(|node| Search::new(&sentence, &concepts, &links, node).run());
     for token in found.filter(|candidate| candidate.score > HINT).flat_map(|it| it.span.tokens()) {
         traces[token as usize] = true;
     }

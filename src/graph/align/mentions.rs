@@ -11,8 +11,20 @@ const WORD_REACH: u32 = 10;
 const PRONOUN_REACH: u32 = 3;
 
 const PRONOUNS: [&[u8]; 14] = [
-    b"it", b"its", b"itself", b"they", b"them", b"their", b"themselves", b"he", b"him", b"his",
-    b"himself", b"she", b"her", b"herself",
+    b"it",
+    b"its",
+    b"itself",
+    b"they",
+    b"them",
+    b"their",
+    b"themselves",
+    b"he",
+    b"him",
+    b"his",
+    b"himself",
+    b"she",
+    b"her",
+    b"herself",
 ];
 
 impl Aligner<'_> {
@@ -41,8 +53,10 @@ impl Aligner<'_> {
         let is_unit = self.concepts.get(node).class == Class::Unit;
         let is_own = |span: &Span| is_unit && span.distance(parent) == 0;
         let spans = self.choices(node, STRONG).map(|candidate| candidate.span);
-        let open = spans.filter(|span| Some(*span) != self.span(node) && (is_own(span) || self.is_free(*span)));
-        open.min_by_key(|span| span.distance(parent)).filter(|span| span.distance(parent) <= WORD_REACH)
+        let open = spans
+            .filter(|span| Some(*span) != self.span(node) && (is_own(span) || self.is_free(*span)));
+        open.min_by_key(|span| span.distance(parent))
+            .filter(|span| span.distance(parent) <= WORD_REACH)
     }
 
     fn pronoun(&self, edge: Edge<'_>, parent: Span) -> Option<Span> {
@@ -51,7 +65,10 @@ impl Aligner<'_> {
         }
         let around = parent.first.saturating_sub(PRONOUN_REACH)..=parent.last + PRONOUN_REACH;
         let pronouns = around.filter(|&token| PRONOUNS.contains(&self.sentence.word(token)));
-        pronouns.map(Span::at).filter(|span| self.is_free(*span)).min_by_key(|span| span.distance(parent))
+        pronouns
+            .map(Span::at)
+            .filter(|span| self.is_free(*span))
+            .min_by_key(|span| span.distance(parent))
     }
 
     fn is_free(&self, span: Span) -> bool {

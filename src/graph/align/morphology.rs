@@ -149,7 +149,9 @@ pub(super) fn is_respelt(concept: &[u8], word: &[u8]) -> bool {
     let shared = common_prefix(concept, word);
     let ends_alike = |(in_concept, in_word): (usize, usize)| {
         let ends = concept.get(shared + in_concept..).zip(word.get(shared + in_word..));
-        ends.is_some_and(|(ours, theirs)| shared + ours.len() >= 5 && ours.len() >= 2 && compare(ours, theirs) >= INFLECTED)
+        ends.is_some_and(|(ours, theirs)| {
+            shared + ours.len() >= 5 && ours.len() >= 2 && compare(ours, theirs) >= INFLECTED
+        })
     };
     let is_ph = word[shared..].starts_with(b"ph") && concept[shared..].starts_with(b"f");
     !word.iter().any(u8::is_ascii_digit)

@@ -93,7 +93,9 @@ impl Aligner<'_> {
         let run = self
             .run_of(of_role(Role::Value))
             .or_else(|| self.run_of(parts.map(|link| link.other)))?;
-        let sign = self.choices(node, 0).find(|sign| (1..=3).contains(&sign.span.first.wrapping_sub(run.last)));
+        let sign = self
+            .choices(node, 0)
+            .find(|sign| (1..=3).contains(&sign.span.first.wrapping_sub(run.last)));
         Some(sign.map_or(run, |sign| run.extended(sign.span, 3)))
     }
 
