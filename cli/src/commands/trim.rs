@@ -9,6 +9,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use relgraph::document::{BadDocument, Document, GraphKind, Line, Note};
 
+use crate::drawing::Folder;
 use crate::input::Input;
 use crate::output::{Output, write_record};
 
@@ -21,6 +22,10 @@ pub struct Args {
     /// The graph to trim [default: a document's AMR if it has one, else its dependencies]
     #[arg(long, value_enum)]
     graph: Option<Graph>,
+
+    /// Also draw each pair, with its sentence, graph and path, as an SVG file in this folder
+    #[arg(long, value_name = "DIR")]
+    svg: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,13 +43,19 @@ struct Answer {
 pub fn run(args: Args) -> Result<ExitCode> {
     let input = Input::open(&args.input)?;
     let mut output = Output::new(input.name());
+    let mut pictures = args.svg.as_deref().map(Folder::create).transpose()?;
     let mut totals = BTreeMap::new();
     for lines in input.lines() {
         let answers: Vec<_> = lines.par_iter().map(|line| answer(line, &args)).collect();
-        for answer in answers {
+        for (line, answer) in lines.iter().zip(answers) {
             match answer? {
                 Ok(Answer { lines, notes }) => {
                     output.text(lines)?;
+                    // Read again, so that a chunk's pictures are never all held at once.
+                    if let Some(pictures) = &mut pictures {
+                        let document = line.parse()?;
+                        pictures.draw(&document, kind(args.graph, &document))?;
+                    }
                     notes.into_iter().for_each(|note| *totals.entry(note).or_insert(0) += 1);
                 }
                 Err(bad) => output.bad_document(&bad)?,
