@@ -150,7 +150,9 @@ fn give_tokens(located: &mut LocatedGraph, text: &str, words: &[LocatedGraph]) {
         for (span, _) in words() {
             // The words of a multiword token may share its span, and are then one token here.
             if span.start >= end {
-                split(Span::new(end, span.start), token_spans);
+                if !matches!(&text.as_bytes()[end..span.start], b"" | b" ") {
+                    split(Span::new(end, span.start), token_spans);
+                }
                 token_spans.push(span);
                 end = span.end;
             }

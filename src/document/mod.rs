@@ -14,8 +14,6 @@ mod sentences;
 mod span;
 mod trim;
 
-#[allow(unused_imports)]
-pub use alignment::*;
 pub use analysis::{Analysis, MAX_ENTITIES_PER_SENTENCE, Note};
 pub use id::Id;
 pub use layer::LocatedGraph;

@@ -85,7 +85,9 @@ impl<'t> Locator<'t> {
             }
             end = start + token.len();
             spans.push(Span::new(start, end));
-            bytes.get(start..end).is_some_and(|slice| slice.eq_ignore_ascii_case(token.as_bytes()))
+            bytes.get(start..end).is_some_and(|slice| {
+                slice == token.as_bytes() || slice.eq_ignore_ascii_case(token.as_bytes())
+            })
         })
     }
 

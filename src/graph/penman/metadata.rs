@@ -5,9 +5,16 @@ use crate::graph::lines;
 /// Keys whose value is free text, in which `::` starts no other key.
 const REST_OF_LINE: [&str; 6] = ["snt", "tok", "tokens", "lemmas", "node", "edge"];
 
+/// Whether a byte may stand before a comment's first `::`.
+pub(super) fn opens_comment(byte: u8) -> bool {
+    byte == b'#' || byte.is_ascii_whitespace()
+}
+
 /// The keys and values on one comment line.
 pub(super) fn fields_of_line(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut rest = line.trim_start_matches(['\u{feff}', '#', ' ', '\t']).trim_ascii_end();
+    let line = line.strip_prefix(lines::BOM).unwrap_or(line);
+    let opening = line.bytes().take_while(|byte| opens_comment(*byte)).count();
+    let mut rest = line[opening..].trim_ascii_end();
     std::iter::from_fn(move || {
         let field = rest.strip_prefix("::")?;
         let key_end = field.bytes().position(|byte| byte.is_ascii_whitespace());

@@ -21,7 +21,8 @@ pub(super) fn parse(
     start: usize,
     first_line: usize,
 ) -> Result<()> {
-    let expected_nodes = ((record.len() - start) / 20 + 4).min(256);
+    let roles = memchr::memchr_iter(b':', &record.as_bytes()[start..]).count();
+    let expected_nodes = roles.min(256) + 1;
     graph.nodes.reserve(expected_nodes);
     graph.edges.reserve(expected_nodes);
     graph.marks.reserve(expected_nodes);

@@ -8,10 +8,14 @@ use crate::Result;
 use crate::graph::Graph;
 use crate::graph::lines::{self, BOM, MAX_BYTES};
 
+/// Keys that a record has once, so that a second begins the next even with no blank line before it.
+const SINGLE_KEYS: [&[u8]; 3] = [b"id", b"snt", b"tok"];
+
 /// One graph's comments and text, not yet parsed.
 #[derive(Clone, Debug)]
 pub struct Record<'a> {
-    bytes: Cow<'a, [u8]>,
+    /// The bytes, if they are not UTF-8.
+    text: Result<Cow<'a, str>, Vec<u8>>,
     number: usize,
     first_line: usize,
     header_lines: usize,
@@ -36,18 +40,22 @@ impl Record<'_> {
 
     /// The value of a comment's `::key`, even if the graph cannot be read.
     pub fn metadata(&self, key: &str) -> Option<&str> {
-        metadata::find(str::from_utf8(&self.bytes[..self.graph_start]).ok()?, key)
+        metadata::find(str::from_utf8(&self.untrimmed()[..self.graph_start]).ok()?, key)
     }
 
     /// The record as it was written, with any file header above it.
     pub fn bytes(&self) -> &[u8] {
-        self.bytes.trim_ascii_end()
+        self.untrimmed().trim_ascii_end()
+    }
+
+    fn untrimmed(&self) -> &[u8] {
+        self.text.as_ref().map_or_else(Vec::as_slice, |text| text.as_bytes())
     }
 
     /// Reads the record. A missing graph or a parser's placeholder is no error: it gives a graph
     /// with an [`absence`](Graph::absence). An error names the line, the record and the cause.
     pub fn parse(&self) -> Result<Graph> {
-        self.parse_up_to(self.bytes.len())
+        self.parse_up_to(self.untrimmed().len())
     }
 
     /// Reads only the comments, which gives the sentence and its tokens and no nodes.
@@ -56,9 +64,10 @@ impl Record<'_> {
     }
 
     fn parse_up_to(&self, end: usize) -> Result<Graph> {
-        let text = match self.bytes.len() {
-            ..=MAX_BYTES => lines::utf8(&self.bytes[..end], self.first_line),
-            _ => Err(lines::too_long("record")),
+        let text = match &self.text {
+            _ if self.untrimmed().len() > MAX_BYTES => Err(lines::too_long("record")),
+            Ok(text) => Ok(&text[..end]),
+            Err(bytes) => lines::utf8(&bytes[..end], self.first_line),
         };
         text.and_then(|text| super::parse(text, self.graph_start, self.first_line))
             .map_err(|error| lines::in_record(&error, "graph", self.number, self.id(), self.line()))
@@ -70,7 +79,7 @@ pub fn records(text: &str) -> impl Iterator<Item = Record<'_>> {
     let mut rest = text;
     let mut splitter = Splitter::default();
     std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(BOM);
+        rest = rest.strip_prefix(BOM).unwrap_or(rest);
         let mut length = 0;
         for line in lines::with_endings(rest) {
             if !splitter.accepts(&rest.as_bytes()[..length], line.as_bytes()) {
@@ -80,7 +89,7 @@ pub fn records(text: &str) -> impl Iterator<Item = Record<'_>> {
         }
         let record;
         (record, rest) = rest.split_at(length);
-        splitter.finish(Cow::Borrowed(record.as_bytes()))
+        splitter.finish(length, Ok(Cow::Borrowed(record)))
     })
 }
 
@@ -124,7 +133,9 @@ impl<R: BufRead> Iterator for Reader<R> {
             }
             self.line.clear();
         }
-        self.splitter.finish(Cow::Owned(record)).map(Ok)
+        let length = record.len();
+        let text = String::from_utf8(record).map(Cow::Owned).map_err(|error| error.into_bytes());
+        self.splitter.finish(length, text).map(Ok)
     }
 }
 
@@ -140,8 +151,9 @@ struct Splitter {
 struct Progress {
     lines: usize,
     header_lines: usize,
-    /// The first `::key` of the record, cut or padded to four bytes.
-    first_key: Option<[u8; 4]>,
+    has_keys: bool,
+    /// Which of [`SINGLE_KEYS`] have begun a line, a bit each.
+    single_keys: u8,
     graph_start: Option<usize>,
     after_blank: bool,
     /// Parentheses are counted only when a boundary depends on them, and never twice.
@@ -156,23 +168,27 @@ impl Splitter {
         let content = line.strip_prefix(BOM.as_bytes()).unwrap_or(line).trim_ascii();
         let in_graph = current.graph_start.is_some();
         match content {
-            [] if !in_graph && current.first_key.is_none() => {
-                current.header_lines = current.lines + 1
-            }
+            [] if !in_graph && !current.has_keys => current.header_lines = current.lines + 1,
             [] => {}
             [b'#', comment @ ..] => {
-                let key = comment.trim_ascii_start().strip_prefix(b"::").map(short_key);
+                let opening =
+                    comment.iter().take_while(|byte| metadata::opens_comment(**byte)).count();
+                let field = comment[opening..].strip_prefix(b"::");
+                let key = field.and_then(|field| field.split(u8::is_ascii_whitespace).next());
+                let single = SINGLE_KEYS
+                    .iter()
+                    .position(|single| Some(*single) == key)
+                    .map_or(0, |index| 1 << index);
                 let begins_next = if in_graph {
-                    current.after_blank || key.is_some() || current.is_closed(record)
+                    key.is_some() || current.is_closed(record)
                 } else {
-                    let repeats = key == current.first_key
-                        && matches!(key.as_ref(), Some(b"id  " | b"snt " | b"tok "));
-                    current.first_key.is_some() && (current.after_blank || repeats)
+                    current.has_keys && (current.after_blank || current.single_keys & single != 0)
                 };
                 if begins_next {
                     return false;
                 }
-                current.first_key = current.first_key.or(key);
+                current.has_keys |= key.is_some();
+                current.single_keys |= single;
             }
             [first, ..] if in_graph => {
                 let may_begin = current.after_blank || *first == b'(';
@@ -184,21 +200,26 @@ impl Splitter {
             }
             _ => current.graph_start = Some(record.len()),
         }
-        current.after_blank = content.is_empty();
+        current.after_blank =
+            content.first().is_none_or(|&byte| byte == b'#' && in_graph && current.after_blank);
         current.lines += 1;
         true
     }
 
     /// The record made of the lines taken, unless they are only blanks and plain comments.
-    fn finish<'a>(&mut self, bytes: Cow<'a, [u8]>) -> Option<Record<'a>> {
-        let Progress { lines, header_lines, first_key, graph_start, .. } =
+    fn finish<'a>(
+        &mut self,
+        length: usize,
+        text: Result<Cow<'a, str>, Vec<u8>>,
+    ) -> Option<Record<'a>> {
+        let Progress { lines, header_lines, has_keys, graph_start, .. } =
             std::mem::take(&mut self.current);
         let first_line = self.lines_before + 1;
         self.lines_before += lines;
         self.records_before += 1;
-        (first_key.is_some() || graph_start.is_some()).then(|| Record {
-            graph_start: graph_start.unwrap_or(bytes.len()),
-            bytes,
+        (has_keys || length > MAX_BYTES || graph_start.is_some()).then(|| Record {
+            graph_start: graph_start.unwrap_or(length),
+            text,
             number: self.records_before,
             first_line,
             header_lines,
@@ -223,11 +244,4 @@ impl Progress {
         self.counted = record.len();
         self.depth <= 0
     }
-}
-
-fn short_key(field: &[u8]) -> [u8; 4] {
-    let mut key = [b' '; 4];
-    let bytes = field.iter().take_while(|byte| !byte.is_ascii_whitespace());
-    key.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = *byte);
-    key
 }

@@ -44,9 +44,12 @@ impl Graph {
                 out.extend([line.trim_ascii(), "\n"]);
                 continue;
             }
+            let mut opening = "# ::";
             for (key, value) in fields_of_line(line).filter(|field| !is_replaced(field)) {
-                out.extend(["# ::", key, if value.is_empty() { "" } else { " " }, value, "\n"]);
+                out.extend([opening, key, if value.is_empty() { "" } else { " " }, value]);
+                opening = " ::";
             }
+            out.extend((opening == " ::").then_some('\n'));
         }
         if self.tokens.is_empty() {
             return;
