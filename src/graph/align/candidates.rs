@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::concepts::{Class, Concepts};
 use super::lexicon::LEXICON;
-use super::links::{Link, Links, Role};
+use super::links::{Links, Role};
 use super::morphology::{self, DERIVED, EXACT, HINT, INFLECTED, SIMILAR, STRONG, Score};
 use super::sentence::{Candidate, Meaning, Sentence};
 use super::span::Span;
@@ -50,12 +50,14 @@ impl<'a> Search<'a> {
         let text = self.concepts.text(self.node);
         let mut found = Found::new();
         match concept.class {
-            Class::Unspoken | Class::Name => {}
+            Class::Unspoken => {}
+            Class::Name => self.acronym(&mut found),
             Class::Mood if concept.name != "you" => {}
             Class::Number(value) => self.number(value, &mut found),
             Class::Clock(hours, minutes) => self.clock(hours, minutes, &mut found),
             Class::Office | Class::Comparison => {}
             Class::Negation => self.listed(text, concept.sense, &mut found),
+            Class::Question => self.listed(b"?", None, &mut found),
             Class::Measure => {
                 // "The temperature" is a `temperature-quantity` with no value.
                 self.spelt(self.concepts.pieces.text(concept.pieces.start), &mut found);
@@ -72,7 +74,7 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        self.weigh(&mut found);
+        self.prefer_first(&mut found);
         if found.len() > MOST {
             let expected = Span::at(self.near);
             found.sort_by_key(|other| (other.score < STRONG, other.span.distance(expected)));
@@ -81,17 +83,10 @@ impl<'a> Search<'a> {
         found
     }
 
-    /// Lowers the scores of words that are probably there for another reason.
-    fn weigh(&self, found: &mut Found) {
+    /// What is mentioned again is aligned to its first mention.
+    fn prefer_first(&self, found: &mut Found) {
         let text = self.concepts.text(self.node);
         let links = self.links.of(self.node);
-        let is_string =
-            |link: &Link| self.concepts.get(link.other).class == Class::Name && !link.is_down;
-        if links.len() > 1 && is_string(&links[0]) && EMPTY_PARTS.contains(&text) {
-            // The "of" of a name is the one beside its other words.
-            found.iter_mut().for_each(|candidate| candidate.score = HINT);
-        }
-        // What is mentioned again is aligned to its first mention.
         let is_pronoun = matches!(text, b"i" | b"you" | b"he" | b"she" | b"we" | b"they");
         if found.len() > 1
             && (is_pronoun || links.iter().any(|link| link.is_reentrant && !link.is_down))
@@ -187,6 +182,17 @@ impl<'a> Search<'a> {
             } else if morphology::is_respelt(text, word) {
                 found.push(candidate());
             }
+        }
+    }
+
+    /// A name of three or more words may be written as their initials.
+    fn acronym(&self, found: &mut Found) {
+        let words = self.links.targets(self.node, Role::Operand).map(|word| self.concepts.text(word));
+        let telling = words.filter(|word| !EMPTY_PARTS.contains(word) && *word != b"and");
+        let initials: SmallVec<[u8; 8]> = telling.filter_map(|word| word.first().copied()).collect();
+        if initials.len() >= 3 {
+            self.spelt(&initials, found);
+            found.retain(|candidate| candidate.score == EXACT);
         }
     }
 

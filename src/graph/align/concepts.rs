@@ -38,6 +38,8 @@ pub(super) enum Class {
     Unit,
     /// `:polarity -`.
     Negation,
+    /// What makes a question of yes or no: by the question mark.
+    Question,
 }
 
 pub(super) struct Concept<'g> {
@@ -90,6 +92,7 @@ fn classify(graph: &Graph, links: &Links, node: Node<'_>, name: &str, sense: Opt
     if node.kind() == NodeKind::Constant {
         return match (role, name) {
             (Some(Role::Wiki), _) => Class::Unspoken,
+            (Some(Role::Mode), "interrogative") => Class::Question,
             (Some(Role::Mode), _) => Class::Mood,
             (_, "-") => Class::Negation,
             _ => clock(name).or(numbers::constant(name).map(Class::Number)).unwrap_or(Class::Word),
@@ -100,6 +103,7 @@ fn classify(graph: &Graph, links: &Links, node: Node<'_>, name: &str, sense: Opt
         mode.is_some_and(|mode| graph.node(mode as usize).label() == "imperative")
     };
     match (name, sense) {
+        ("amr-unknown", _) if role == Some(Role::Polarity) => Class::Question,
         ("name", None) if role == Some(Role::Name) => Class::Name,
         _ if links.target(index, Role::Name).is_some() => Class::Named,
         _ if role == Some(Role::Unit) => Class::Unit,

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 use once_cell::sync::Lazy;
 
-use super::morphology::{HINT, INFLECTED, Score};
+use super::morphology::{HINT, INFLECTED, SIMILAR, Score};
 
 const FILES: [&str; 5] = [
     include_str!("lexicon/forms.txt"),
@@ -67,6 +67,7 @@ impl Lexicon {
     fn read_line(&mut self, kind: &str, concept: &str, words: &str) {
         let score = match kind {
             "form" | "unit" => INFLECTED,
+            "weak" => SIMILAR,
             "hint" => HINT,
             _ => RELATED,
         };
@@ -125,7 +126,7 @@ mod tests {
 
     #[test]
     fn every_line_is_a_comment_a_known_heading_or_a_lower_case_entry() {
-        let headings = ["[form]", "[related]", "[shared]", "[hint]", "[unit]", "[either]"];
+        let headings = ["[form]", "[related]", "[shared]", "[weak]", "[hint]", "[unit]", "[either]"];
         for line in FILES.iter().flat_map(|file| file.lines()) {
             let is_entry = line.contains(':') && line == line.to_lowercase();
             let is_comment = line.is_empty() || line.starts_with('#');

@@ -138,13 +138,14 @@ pub(super) fn is_inside(concept: &[u8], word: &[u8]) -> bool {
 }
 
 /// Whether two longer words differ in one place, as `yogurt` and `yoghurt` or `sulfate` and
-/// `sulphates` do, or the concept is the word after a prefix, as `besiege` is.
+/// `sulphates` do, or the concept is a verb made from the word, as `imprison` is.
 pub(super) fn is_respelt(concept: &[u8], word: &[u8]) -> bool {
     if concept.len() < 5 || word.len() < 5 {
         return false;
     }
     if concept[0] != word[0] {
-        return concept.strip_suffix(word).is_some_and(|before| is_one_of(before, PREFIXES));
+        let (prefix, stem) = concept.split_at(2);
+        return is_one_of(prefix, &["be", "em", "en", "im"]) && compare(stem, word) >= DERIVED;
     }
     let shared = common_prefix(concept, word);
     let ends_alike = |(in_concept, in_word): (usize, usize)| {
@@ -186,6 +187,10 @@ pub(super) fn is_superlative(word: &[u8]) -> bool {
 pub(super) fn names_agent(word: &[u8]) -> bool {
     let singular = word.strip_suffix(b"s").unwrap_or(word);
     ends_with_any(singular, &["er", "or", "ist", "ant", "ent", "ian", "ee", "man", "men", "ar"])
+}
+
+pub(super) fn is_demonym(word: &[u8]) -> bool {
+    ends_with_any(word, &["an", "ans", "is", "ese", "ers", "men", "ites"])
 }
 
 pub(super) fn has_noun_ending(word: &[u8]) -> bool {

@@ -162,7 +162,8 @@ impl<'g> Sentence<'g> {
             return;
         }
         let symbol = match form {
-            "–" | "−" => "-",
+            "–" | "−" | "@-@" => "-",
+            "@/@" => "/",
             "—" => "--",
             "-LRB-" | "-lrb-" => "(",
             _ if word_length == 0 => form,

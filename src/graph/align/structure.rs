@@ -48,7 +48,7 @@ impl Aligner<'_> {
         let concept = self.concepts.get(node);
         let of_target = |role| self.span(self.links.target(node, role)?);
         match concept.class {
-            Class::Light => self.by_predicate(node, |_, span| self.is_noun(span)),
+            Class::Light => self.by_predicate(node, |_, span| self.is_noun(span)).or_else(|| self.by_origin(node)),
             Class::Mood => self.span(self.links.up(node)?.other),
             Class::Comparison => of_target(Role::Arg(2)),
             Class::Unit => self.unit_after_number(node),
@@ -126,6 +126,13 @@ impl Aligner<'_> {
             fits.then_some((!is_office, span))
         });
         spans.min_by_key(|(is_plain, _)| *is_plain).map(|(_, span)| span)
+    }
+
+    /// "Italians" are `person :mod (country ...)`.
+    fn by_origin(&self, node: u32) -> Option<Span> {
+        let is_origin = |link: &&Link| link.is_down && self.concepts.get(link.other).class == Class::Named && matches!(link.role, Role::Modifier | Role::Other);
+        let mut spans = self.links.of(node).iter().filter(is_origin).filter_map(|link| self.span(link.other));
+        spans.find(|span| morphology::is_demonym(self.sentence.word(span.last)))
     }
 
     fn is_agent_noun(&self, predicate: u32, span: Span) -> bool {
