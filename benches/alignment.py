@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 SYMBOL = re.compile(r'("(?:[^"\\]|\\.)*"|[()/]|[^\s()/~"]+)(?:~(?:e\.)?([\d,]+))?')
@@ -31,7 +32,7 @@ def node_marks(penman: str) -> Iterator[set[int]]:
     for record in re.split(r"\n\s*\n", penman):
         graph = "\n".join(line for line in record.splitlines() if not line.startswith("#"))
         symbols = SYMBOL.findall(graph)
-        steps = [(before, *after) for (before, _), after in zip(symbols, symbols[1:])]
+        steps = [(before, *after) for (before, _), after in pairwise(symbols)]
         not_constants = {"("} | {symbol for before, symbol, _ in steps if before == "("}
         for before, symbol, marks in steps:
             is_value = before.startswith(":") and before != ":wiki"
@@ -39,10 +40,13 @@ def node_marks(penman: str) -> Iterator[set[int]]:
                 yield {int(token) for token in marks.split(",") if token}
 
 
+def align(relgraph: str, text: str) -> subprocess.CompletedProcess[str]:
+    command = [relgraph, "align", "-"]
+    return subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
+
+
 def accuracy(relgraph: str, reference: str) -> str:
-    run = subprocess.run(
-        [relgraph, "align", "-"], input=strip_marks(reference), capture_output=True, text=True
-    )
+    run = align(relgraph, strip_marks(reference))
     right = proposed = wanted = 0
     for truth, ours in zip(node_marks(reference), node_marks(run.stdout), strict=True):
         proposed += bool(ours)
@@ -62,7 +66,9 @@ def processor_seconds(command: list[str]) -> float:
 
     before = used()
     one_thread = {**os.environ, "RAYON_NUM_THREADS": "1"}
-    subprocess.run(command, env=one_thread, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    subprocess.run(
+        command, env=one_thread, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+    )
     return used() - before
 
 
@@ -71,8 +77,7 @@ def coverage_and_speed(relgraph: str, lines: list[str]) -> str:
     for document in documents:
         document["amr"] = strip_marks(document.get("amr", ""))
     text = "".join(json.dumps(document) + "\n" for document in documents)
-    run = subprocess.run([relgraph, "align", "-"], input=text, capture_output=True, text=True)
-    report = run.stderr.strip()
+    report = align(relgraph, text).stderr.strip()
     graphs = int(re.findall(r"^graphs: (\d+)", report, re.MULTILINE)[0])
     copies = max(1, TIMED_GRAPHS // graphs)
     for label, left_out in [("with CoNLL-U", ""), ("AMR alone", "conllu")]:

@@ -34,6 +34,9 @@ impl Aligner<'_> {
     /// one choice, then the others beside them.
     pub(super) fn assign(&mut self, nodes: &mut Vec<u32>, floor: Score) {
         nodes.retain(|&node| self.choices(node, floor).next().is_some());
+        if nodes.is_empty() {
+            return;
+        }
         let best = |node: u32| self.choices(node, floor).map(|other| other.score).max();
         nodes.sort_by_cached_key(|&node| std::cmp::Reverse(best(node)));
         let mut doubtful = SmallVec::<[u32; 16]>::new();

@@ -111,7 +111,7 @@ impl<'a> Search<'a> {
 
     fn listed(&self, text: &[u8], sense: Option<u8>, found: &mut Found) {
         if let Some(concept) = LEXICON.concept(text) {
-            self.meaning(Meaning::Concept(concept), sense, found);
+            self.meaning(Meaning::concept(concept), sense, found);
         }
     }
 
@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
                 } else if rest.is_empty() {
                     head.score = STRONG;
                 } else if let Some(last) = spelt_from(next) {
-                    head.span.last = self.sentence.pieces.list()[last].owner;
+                    head.span = Span::new(head.span.first, self.sentence.pieces.list()[last].owner);
                 } else if (next..next + PARTICLE_REACH).find_map(spelt_from).is_none() {
                     head.score = if concept.sense.is_some() { STRONG } else { SIMILAR };
                 }
@@ -187,9 +187,11 @@ impl<'a> Search<'a> {
 
     /// A name of three or more words may be written as their initials.
     fn acronym(&self, found: &mut Found) {
-        let words = self.links.targets(self.node, Role::Operand).map(|word| self.concepts.text(word));
+        let words =
+            self.links.targets(self.node, Role::Operand).map(|word| self.concepts.text(word));
         let telling = words.filter(|word| !EMPTY_PARTS.contains(word) && *word != b"and");
-        let initials: SmallVec<[u8; 8]> = telling.filter_map(|word| word.first().copied()).collect();
+        let initials: SmallVec<[u8; 8]> =
+            telling.filter_map(|word| word.first().copied()).collect();
         if initials.len() >= 3 {
             self.spelt(&initials, found);
             found.retain(|candidate| candidate.score == EXACT);
@@ -198,7 +200,7 @@ impl<'a> Search<'a> {
 
     fn number(&self, value: f64, found: &mut Found) {
         if self.links.up(self.node).is_some_and(|link| link.role == Role::Month) {
-            self.meaning(Meaning::Month(value as u8), None, found);
+            self.meaning(Meaning::month(value as u8), None, found);
         }
         if self.concepts.get(self.node).name == "-1" {
             self.spelt(b"last", found);
@@ -223,7 +225,7 @@ impl<'a> Search<'a> {
         }
         for candidate in found.iter_mut().filter(|candidate| candidate.score > HINT) {
             if matches!(self.sentence.word(candidate.span.last + 1), b"oclock" | b"am" | b"pm") {
-                candidate.span.last += 1;
+                candidate.span = Span::new(candidate.span.first, candidate.span.last + 1);
                 candidate.score = candidate.score.max(INFLECTED + 2);
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::lexicon::split_sense;
 use super::links::{Links, Role};
 use super::numbers;
-use super::pieces::Pieces;
+use super::pieces::{LONGEST_TEXT, Pieces};
 use crate::graph::{Graph, Node, NodeKind};
 
 /// How a node comes by its tokens.
@@ -79,7 +79,7 @@ impl<'g> Concepts<'g> {
     pub fn text(&self, node: u32) -> &[u8] {
         let concept = self.get(node);
         match self.pieces.joined(concept.pieces.clone()) {
-            [] => concept.name.as_bytes(),
+            [] => &concept.name.as_bytes()[..concept.name.len().min(LONGEST_TEXT)],
             text => text,
         }
     }

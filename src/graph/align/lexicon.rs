@@ -126,7 +126,8 @@ mod tests {
 
     #[test]
     fn every_line_is_a_comment_a_known_heading_or_a_lower_case_entry() {
-        let headings = ["[form]", "[related]", "[shared]", "[weak]", "[hint]", "[unit]", "[either]"];
+        let headings =
+            ["[form]", "[related]", "[shared]", "[weak]", "[hint]", "[unit]", "[either]"];
         for line in FILES.iter().flat_map(|file| file.lines()) {
             let is_entry = line.contains(':') && line == line.to_lowercase();
             let is_comment = line.is_empty() || line.starts_with('#');

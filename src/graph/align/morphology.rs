@@ -13,25 +13,6 @@ pub(super) const SIMILAR: Score = 65;
 /// A word that usually means something else.
 pub(super) const HINT: Score = 50;
 
-/// Endings of a base form, each with what replaces it in an inflected form.
-const INFLECTIONS: &[(&str, &[&str])] = &[
-    ("", &["s", "es", "ed", "ing"]),
-    ("e", &["ed", "ing"]),
-    ("y", &["ies", "ied"]),
-    ("ie", &["ying"]),
-    ("f", &["ves"]),
-    ("fe", &["ves"]),
-    ("c", &["cked", "cking"]),
-    ("us", &["i"]),
-    ("um", &["a"]),
-    ("on", &["a"]),
-    ("a", &["ae"]),
-    ("is", &["es"]),
-    ("ex", &["ices"]),
-    ("ix", &["ices"]),
-    ("man", &["men"]),
-];
-
 /// How the suffixes that make one word from another begin.
 const SUFFIXES: &[&str] = &[
     "ab", "ac", "ag", "al", "an", "ar", "at", "dom", "ed", "ee", "en", "er", "es", "ful", "hood",
@@ -87,17 +68,27 @@ pub(super) fn compare(concept: &[u8], word: &[u8]) -> Score {
     }
 }
 
+/// Whether `word` is a regular inflection of `base`, with which it has `shared` bytes in common.
 fn inflects(base: &[u8], word: &[u8], shared: usize) -> bool {
-    if base.len() > shared + 2 || word.len() > shared + 4 {
-        return false;
+    match (base[shared - 1], &base[shared..], &word[shared..]) {
+        (_, b"", b"s" | b"es" | b"ed" | b"ing")
+        | (b'e', b"", b"d")
+        | (_, b"e", b"ing")
+        | (_, b"y", b"ies" | b"ied")
+        | (_, b"ie", b"ying")
+        | (_, b"f" | b"fe", b"ves")
+        | (b'c', b"", b"ked" | b"king")
+        | (b'm', b"an", b"en")
+        // Latin and Greek plurals.
+        | (_, b"us", b"i")
+        | (_, b"um" | b"on", b"a")
+        | (b'a', b"", b"e")
+        | (_, b"is", b"es")
+        | (_, b"ex", b"ices")
+        | (b'i', b"x", b"ces") => true,
+        (_, b"", _) => matches!(undoubled(word, shared), b"ed" | b"ing"),
+        _ => false,
     }
-    let doubled = shared == base.len() && matches!(undoubled(word, shared), b"ed" | b"ing");
-    doubled
-        || INFLECTIONS.iter().any(|(ending, replacements)| {
-            base.strip_suffix(ending.as_bytes())
-                .and_then(|stem| word.strip_prefix(stem))
-                .is_some_and(|rest| replacements.iter().any(|other| other.as_bytes() == rest))
-        })
 }
 
 /// The end of `word` after its stem, without the second letter of `stirr-ed`.
@@ -107,7 +98,7 @@ fn undoubled(word: &[u8], stem: usize) -> &[u8] {
 }
 
 fn is_suffix(ending: &[u8]) -> bool {
-    SUFFIXES.iter().any(|suffix| ending.starts_with(suffix.as_bytes()))
+    SUFFIXES.iter().any(|suffix| common_prefix(ending, suffix.as_bytes()) == suffix.len())
 }
 
 /// `bake-r`, `large-st`, `gentl-y`: the stem's last letter begins the suffix.

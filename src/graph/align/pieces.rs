@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
+/// Only this many bytes of a token or label are read, so that comparing two takes bounded time.
+pub(super) const LONGEST_TEXT: usize = 256;
+
 /// Texts cut into pieces of lower-case letters and digits, stored end to end.
 ///
 /// Nothing stands between the pieces, so `x-ray`, `X ray` and `xray` are the same bytes.
@@ -33,6 +36,7 @@ impl Pieces {
     /// Adds a text and returns its pieces. It is cut at punctuation and after a leading number,
     /// as in `10cm`. Accents go, and subscripts and the like become plain characters.
     pub fn push(&mut self, text: &str, owner: usize) -> Range<usize> {
+        let text = &text[..text.floor_char_boundary(LONGEST_TEXT)];
         let first = self.list.len();
         let start = self.bytes.len() as u32;
         let piece = Piece { start, end: start, owner: owner as u32, after: 0, whole: false };
@@ -48,6 +52,11 @@ impl Pieces {
             only.whole = true;
         }
         first..self.list.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.list.clear();
     }
 
     pub fn list(&self) -> &[Piece] {

@@ -13,24 +13,27 @@ use crate::graph::Graph;
 /// A node looks through this many pieces or mentions at most, which keeps a huge graph linear.
 const WINDOW: usize = 512;
 
-/// What some tokens say, other than by their spelling.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
-    Concept(ConceptId),
-    Number(f64),
-    Month(u8),
-    /// The hash of a lemma that came with the graph.
-    Lemma(u64),
-}
+/// What some tokens say, other than by their spelling: a kind and a value in one number, since
+/// every node compares its own with all of the sentence's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Meaning(u64);
 
 impl Meaning {
+    pub fn concept(concept: ConceptId) -> Self {
+        Self(u64::from(concept) << 2)
+    }
+
+    pub fn month(month: u8) -> Self {
+        Self(u64::from(month) << 2 | 1)
+    }
+
     /// Rounded, since `2.1 million` is not exactly 2100000 in floating point.
     pub fn number(value: f64) -> Self {
-        Self::Number((value * 1e6).round())
+        Self((value * 1e6).round().to_bits() & !3 | 2)
     }
 
     pub fn lemma(text: &[u8]) -> Self {
-        Self::Lemma(foldhash::quality::FixedState::default().hash_one(text))
+        Self(foldhash::quality::FixedState::default().hash_one(text) | 3)
     }
 }
 
@@ -73,9 +76,10 @@ impl<'g> Sentence<'g> {
         let mentions = Vec::with_capacity(2 * count);
         let mut sentence =
             Self { graph, pieces, initials, token_starts, mentions, has_lemmas: false };
+        let mut lemmas = Pieces::default();
         for token in 0..count as u32 {
             sentence.read_symbols(token);
-            sentence.read_lemma(token);
+            sentence.read_lemma(token, &mut lemmas);
             for piece in sentence.pieces_of(token) {
                 sentence.read_word(piece);
                 if wants_numbers {
@@ -109,7 +113,7 @@ impl<'g> Sentence<'g> {
 
     pub fn candidate(&self, first: usize, last: usize, score: Score) -> Candidate {
         let (first_piece, last_piece) = (self.pieces.list()[first], self.pieces.list()[last]);
-        let span = Span { first: first_piece.owner, last: last_piece.owner };
+        let span = Span::new(first_piece.owner, last_piece.owner);
         let shared = !(first_piece.whole && last_piece.whole)
             && (self.pieces_of(span.first).start < first
                 || self.pieces_of(span.last).end > last + 1);
@@ -148,7 +152,7 @@ impl<'g> Sentence<'g> {
                 {
                     candidate.score = HINT;
                 }
-                let meaning = Meaning::Concept(cue.concept);
+                let meaning = Meaning::concept(cue.concept);
                 self.mentions.push(Mention { meaning, sense: cue.sense, candidate });
             }
         }
@@ -173,18 +177,19 @@ impl<'g> Sentence<'g> {
         for cue in LEXICON.word(symbol.as_bytes()).into_iter().flat_map(|entry| &entry.cues) {
             let candidate =
                 Candidate { span: Span::at(token), score: cue.score, shared: word_length > 0 };
-            let meaning = Meaning::Concept(cue.concept);
+            let meaning = Meaning::concept(cue.concept);
             self.mentions.push(Mention { meaning, sense: cue.sense, candidate });
         }
     }
 
-    fn read_lemma(&mut self, token: u32) {
+    /// `lemmas` is scratch space, shared so that no token allocates.
+    fn read_lemma(&mut self, token: u32, lemmas: &mut Pieces) {
         let Some(lemma) = self.graph.token(token as usize).lemma() else { return };
-        if lemma.as_bytes() != self.word(token) {
-            let mut pieces = Pieces::default();
-            let all = pieces.push(lemma, 0);
+        if !lemma.eq_ignore_ascii_case(self.form(token)) {
+            lemmas.clear();
+            let all = lemmas.push(lemma, 0);
             let candidate = Candidate { span: Span::at(token), score: INFLECTED, shared: false };
-            let meaning = Meaning::lemma(pieces.joined(all));
+            let meaning = Meaning::lemma(lemmas.joined(all));
             self.mentions.push(Mention { meaning, sense: None, candidate });
             self.has_lemmas = true;
         }
@@ -194,7 +199,7 @@ impl<'g> Sentence<'g> {
         let mut mentions = std::mem::take(&mut self.mentions);
         if let Some(month) = numbers::month(self.pieces.text(piece)) {
             let candidate = self.candidate(piece, piece, EXACT);
-            mentions.push(Mention { meaning: Meaning::Month(month), sense: None, candidate });
+            mentions.push(Mention { meaning: Meaning::month(month), sense: None, candidate });
         }
         numbers::read(
             &self.pieces,

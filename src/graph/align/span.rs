@@ -8,8 +8,12 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// Borrowed spans stop at this length, so that marks stay linear in the graph.
+    /// Spans stop at this length, so that marks stay linear in the graph.
     pub const LONGEST: u32 = 32;
+
+    pub fn new(first: u32, last: u32) -> Self {
+        Self { first, last: last.min(first.saturating_add(Self::LONGEST - 1)) }
+    }
 
     pub fn at(token: u32) -> Self {
         Self { first: token, last: token }
@@ -37,6 +41,6 @@ impl Span {
         if self.distance(other) > reach {
             return self;
         }
-        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+        Self::new(self.first.min(other.first), self.last.max(other.last))
     }
 }

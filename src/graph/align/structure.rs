@@ -48,7 +48,9 @@ impl Aligner<'_> {
         let concept = self.concepts.get(node);
         let of_target = |role| self.span(self.links.target(node, role)?);
         match concept.class {
-            Class::Light => self.by_predicate(node, |_, span| self.is_noun(span)).or_else(|| self.by_origin(node)),
+            Class::Light => self
+                .by_predicate(node, |_, span| self.is_noun(span))
+                .or_else(|| self.by_origin(node)),
             Class::Mood => self.span(self.links.up(node)?.other),
             Class::Comparison => of_target(Role::Arg(2)),
             Class::Unit => self.unit_after_number(node),
@@ -65,10 +67,7 @@ impl Aligner<'_> {
 
     /// The run of tokens that begins with the first aligned part and takes in those beside it.
     fn run_of(&self, parts: impl Iterator<Item = u32>) -> Option<Span> {
-        parts.filter_map(|part| self.span(part)).reduce(|run, part| {
-            let longer = run.extended(part, PART_REACH);
-            if longer.last - longer.first < Span::LONGEST { longer } else { run }
-        })
+        parts.filter_map(|part| self.span(part)).reduce(|run, part| run.extended(part, PART_REACH))
     }
 
     fn named(&self, node: u32) -> Option<Span> {
@@ -130,8 +129,13 @@ impl Aligner<'_> {
 
     /// "Italians" are `person :mod (country ...)`.
     fn by_origin(&self, node: u32) -> Option<Span> {
-        let is_origin = |link: &&Link| link.is_down && self.concepts.get(link.other).class == Class::Named && matches!(link.role, Role::Modifier | Role::Other);
-        let mut spans = self.links.of(node).iter().filter(is_origin).filter_map(|link| self.span(link.other));
+        let is_origin = |link: &&Link| {
+            link.is_down
+                && self.concepts.get(link.other).class == Class::Named
+                && matches!(link.role, Role::Modifier | Role::Other)
+        };
+        let mut spans =
+            self.links.of(node).iter().filter(is_origin).filter_map(|link| self.span(link.other));
         spans.find(|span| morphology::is_demonym(self.sentence.word(span.last)))
     }
 
@@ -194,7 +198,8 @@ impl Aligner<'_> {
 
     fn unit_word_after(&self, number: Span) -> Option<Span> {
         let pieces = self.sentence.pieces_of(number.last);
-        let unit = (pieces.start + 1..=pieces.end).find(|&piece| self.sentence.is_unit(piece))?;
+        let unit =
+            (pieces.start + 1..=pieces.end).take(4).find(|&piece| self.sentence.is_unit(piece))?;
         let token = self.sentence.pieces.list()[unit].owner;
         (token <= number.last + 2).then(|| Span::at(token))
     }
@@ -205,6 +210,6 @@ impl Aligner<'_> {
         let unit = self.span(self.links.target(quantity, Role::Unit)?)?;
         let before = unit.first.wrapping_sub(1);
         let has_article = matches!(self.sentence.word(before), b"a" | b"an");
-        Some(if has_article { Span { first: before, ..unit } } else { unit })
+        Some(if has_article { Span::new(before, unit.last) } else { unit })
     }
 }
