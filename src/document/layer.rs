@@ -75,7 +75,7 @@ impl LocatedGraph {
             "" => "the text has no more sentences".into(),
             rest => format!(
                 "the text {} {:?}",
-                if cursor == 0 { "is" } else { "goes on" },
+                if text[..cursor].trim().is_empty() { "is" } else { "goes on" },
                 excerpt(rest)
             ),
         };

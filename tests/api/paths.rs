@@ -200,3 +200,14 @@ fn a_graph_that_is_not_asked_for_is_not_read() {
             .starts_with("amr, line 2: graph 1: unclosed parenthesis")
     );
 }
+
+#[test]
+fn a_long_pause_after_a_full_stop_takes_linear_time() {
+    let text = format!("One.{}Two.", " ".repeat(1_000_000));
+    assert!(
+        sentences(&document(&text, Amr, ""))
+            .iter()
+            .map(|sentence| sentence.trim())
+            .eq(["One.", "Two."])
+    );
+}

@@ -3,6 +3,9 @@
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
+/// As in Unicode's stream-safe text; further marks start a unit of their own.
+const MAX_COMBINING_MARKS: usize = 30;
+
 const ESCAPES: [(&str, char); 11] = [
     ("-lrb-", '('),
     ("-rrb-", ')'),
@@ -37,9 +40,15 @@ impl Unit {
             matches!(first, '-' | '&').then(|| ESCAPES.iter().find(|escape| spells(escape.0)));
         let (length, character) =
             escape.flatten().map_or((first.len_utf8(), first), |escape| (escape.0.len(), escape.1));
-        let after =
-            rest[length..].trim_start_matches(|c: char| !c.is_ascii() && is_combining_mark(c));
-        Some(Self { start, end: text.len() - after.len(), character })
+        let marks = rest[length..]
+            .chars()
+            .take(MAX_COMBINING_MARKS)
+            .take_while(|&c| !c.is_ascii() && is_combining_mark(c));
+        Some(Self {
+            start,
+            end: start + length + marks.map(char::len_utf8).sum::<usize>(),
+            character,
+        })
     }
 
     /// Calls `emit` with each letter or digit that the unit comes down to.

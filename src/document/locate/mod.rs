@@ -37,7 +37,7 @@ impl<'t> Locator<'t> {
         Self { text: &text[..window.end], cursor: window.start, index: None }
     }
 
-    /// Where the last sentence ended.
+    /// How much of the text has been passed.
     pub fn cursor(&self) -> usize {
         self.cursor
     }
@@ -49,6 +49,7 @@ impl<'t> Locator<'t> {
         tokens: impl Iterator<Item = &'a str> + Clone,
         spans: &mut Vec<Span>,
     ) -> Option<Span> {
+        self.skip_whitespace();
         let first = spans.len();
         if !self.follow(tokens.clone(), spans) {
             spans.truncate(first);
@@ -62,9 +63,16 @@ impl<'t> Locator<'t> {
 
     /// Passes over `sentence` if it is, to the byte, what comes next.
     pub fn exactly(&mut self, sentence: &str) -> Option<Span> {
-        let rest = self.text[self.cursor..].trim_start().strip_prefix(sentence.trim())?;
-        self.cursor = self.text.len() - rest.len();
-        Some(Span::new(self.cursor - sentence.trim().len(), self.cursor))
+        self.skip_whitespace();
+        let (start, sentence) = (self.cursor, sentence.trim());
+        self.text[start..].starts_with(sentence).then(|| {
+            self.cursor += sentence.len();
+            Span::new(start, self.cursor)
+        })
+    }
+
+    fn skip_whitespace(&mut self) {
+        self.cursor = self.text.len() - self.text[self.cursor..].trim_start().len();
     }
 
     /// The usual case: the tokens are the next characters of the text.
