@@ -7,11 +7,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use relgraph::document::{BadDocument, Document, GraphKind, Line, Note};
+use relgraph::document::{BadDocument, Document, GraphKind, Line, Note, Trimmed};
 
 use crate::drawing::Folder;
 use crate::input::Input;
 use crate::output::{Output, write_record};
+
+/// How many times larger than its line an answer may be while it waits for its turn.
+const MAX_GROWTH: usize = 32;
 
 /// Prints the path between the entities of each pair
 #[derive(clap::Args)]
@@ -34,6 +37,9 @@ enum Graph {
     Dep,
 }
 
+/// How many pairs had each note, or none.
+type Totals = BTreeMap<Option<Note>, usize>;
+
 /// One document's lines, and the note of each.
 struct Answer {
     lines: Vec<u8>,
@@ -44,21 +50,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let input = Input::open(&args.input)?;
     let mut output = Output::new(input.name());
     let mut pictures = args.svg.as_deref().map(Folder::create).transpose()?;
-    let mut totals = BTreeMap::new();
+    let mut totals = Totals::new();
+    let mut count = |note| *totals.entry(note).or_insert(0) += 1;
     for lines in input.lines() {
-        let answers: Vec<_> = lines.par_iter().map(|line| answer(line, &args)).collect();
+        let ahead = |line| if args.svg.is_some() { None } else { answer_ahead(line, args.graph) };
+        let answers: Vec<_> = lines.par_iter().map(ahead).collect();
         for (line, answer) in lines.iter().zip(answers) {
-            match answer? {
-                Ok(Answer { lines, notes }) => {
-                    output.text(lines)?;
-                    // Read again, so that a chunk's pictures are never all held at once.
-                    if let Some(pictures) = &mut pictures {
-                        let document = line.parse()?;
-                        pictures.draw(&document, kind(args.graph, &document))?;
-                    }
-                    notes.into_iter().for_each(|note| *totals.entry(note).or_insert(0) += 1);
+            if let Some(Answer { lines, notes }) = answer {
+                output.text(lines)?;
+                notes.into_iter().for_each(&mut count);
+                continue;
+            }
+            let streamed = line.parse().and_then(|document| {
+                let written = trims(&document, args.graph)?.try_for_each(|trimmed| {
+                    count(trimmed.note);
+                    output.record(&trimmed)
+                });
+                Ok(written.map(|()| document))
+            });
+            match (streamed, &mut pictures) {
+                (Ok(Ok(document)), Some(pictures)) => {
+                    pictures.draw(&document, kind(args.graph, &document))?
                 }
-                Err(bad) => output.bad_document(&bad)?,
+                (Ok(written), _) => drop(written?),
+                (Err(bad), _) => output.bad_document(&bad)?,
             }
         }
         output.flush()?;
@@ -67,26 +82,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
     output.finish()
 }
 
-/// The outer error stops the run; the inner one is the document's alone.
-fn answer(line: &Line, args: &Args) -> Result<Result<Answer, BadDocument>> {
-    let document = match line.parse() {
-        Ok(document) => document,
-        Err(bad) => return Ok(Err(bad)),
-    };
-    let kind = kind(args.graph, &document);
-    let (pairs, analysis) =
-        match document.analyze(&[kind]).and_then(|analysis| Ok((analysis.pairs()?, analysis))) {
-            Ok(analyzed) => analyzed,
-            Err(error) => return Ok(Err(BadDocument::new(&document, error))),
-        };
-    let mut answer =
-        Answer { lines: Vec::with_capacity(256), notes: Vec::with_capacity(pairs.len()) };
-    for pair in pairs {
-        let trimmed = analysis.trim(kind, pair.head, pair.tail);
-        write_record(&mut answer.lines, &trimmed)?;
+/// The answer that another thread can have ready: not for a bad document, nor for one whose
+/// generated pairs would take far more memory than its line. Those are streamed in their turn.
+fn answer_ahead(line: &Line, graph: Option<Graph>) -> Option<Answer> {
+    let document = line.parse().ok()?;
+    let mut answer = Answer { lines: Vec::with_capacity(256), notes: Vec::new() };
+    for trimmed in trims(&document, graph).ok()? {
+        write_record(&mut answer.lines, &trimmed).ok()?;
         answer.notes.push(trimmed.note);
+        if answer.lines.len() > MAX_GROWTH * line.bytes().len() {
+            return None;
+        }
     }
-    Ok(Ok(answer))
+    Some(answer)
+}
+
+fn trims(
+    document: &Document,
+    graph: Option<Graph>,
+) -> Result<impl Iterator<Item = Trimmed<'_>>, BadDocument> {
+    let kind = kind(graph, document);
+    let bad = |error| BadDocument::new(document, error);
+    let analysis = document.analyze(&[kind]).map_err(bad)?;
+    let pairs = analysis.pairs().map_err(bad)?;
+    Ok(pairs.into_iter().map(move |pair| analysis.trim(kind, pair.head, pair.tail)))
 }
 
 fn kind(graph: Option<Graph>, document: &Document) -> GraphKind {
@@ -99,7 +118,7 @@ fn kind(graph: Option<Graph>, document: &Document) -> GraphKind {
     }
 }
 
-fn summary(totals: &BTreeMap<Option<Note>, usize>) -> String {
+fn summary(totals: &Totals) -> String {
     let mut summary = format!("pairs: {}", totals.values().sum::<usize>());
     for (note, count) in totals {
         summary += &format!(", {}: {count}", note.map_or("with a path", Note::as_str));

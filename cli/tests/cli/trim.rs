@@ -98,3 +98,11 @@ fn closed_output_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_large_answer_keeps_its_place_among_small_ones() {
+    let crowded = json!({"text": "a", "entities": vec![json!({"start": 0, "end": 1}); 40]});
+    let run = trim(&format!("{0}\n{crowded}\n{0}\n", pour()), &[]);
+    let ids: String = run.stdout.lines().map(|line| &line[6..7]).collect();
+    assert_eq!(ids, format!("11{}33", "2".repeat(40 * 39)));
+}
