@@ -181,3 +181,14 @@ fn given_marks_stay_and_guide_the_rest() {
     assert_eq!(node(&graph, "c").tokens(), [1]);
     assert_eq!(node(&graph, "t").tokens(), [0]);
 }
+
+#[test]
+fn questions_initials_and_people_named_by_their_origin() {
+    check(
+        "Did Italians join the NRB?",
+        r#"(j / join-01 :polarity (u / amr-unknown)
+            :ARG0 (p / person :mod (c / country :name (n / name :op1 "Italy")))
+            :ARG1 (o / organization :name (n2 / name :op1 "National" :op2 "Rivers" :op3 "Board")))"#,
+        "u=?; p=Italians; o=NRB",
+    );
+}

@@ -104,7 +104,7 @@ fn classify(graph: &Graph, links: &Links, node: Node<'_>, name: &str, sense: Opt
     };
     match (name, sense) {
         ("amr-unknown", _) if role == Some(Role::Polarity) => Class::Question,
-        ("name", None) if role == Some(Role::Name) => Class::Name,
+        ("name", None) if links.target(index, Role::Operand).is_some() => Class::Name,
         _ if links.target(index, Role::Name).is_some() => Class::Named,
         _ if role == Some(Role::Unit) => Class::Unit,
         ("have-org-role" | "have-rel-role", _) => Class::Office,
