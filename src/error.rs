@@ -22,6 +22,8 @@ pub enum ErrorKind {
     Device,
     /// The operating system refused a read or a write.
     Io,
+    /// The caller asked for the work to stop.
+    Cancelled,
     /// A fault in relgraph itself.
     Internal,
 }

@@ -1,0 +1,147 @@
+//! A checkpoint's `config.json`: the encoder's shape and the names of its tensors.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::compute::Activation;
+use crate::{Error, Result};
+
+/// What a family calls its tensors, after the prefix and before `.weight` or `.bias`.
+pub(super) struct Names {
+    pub layer: &'static str,
+    pub query_key_value: [&'static str; 3],
+    pub attention_output: &'static str,
+    pub attention_norm: &'static str,
+    pub expand: &'static str,
+    pub contract: &'static str,
+    pub output_norm: &'static str,
+}
+
+const BERT: Names = Names {
+    layer: "encoder.layer",
+    query_key_value: ["attention.self.query", "attention.self.key", "attention.self.value"],
+    attention_output: "attention.output.dense",
+    attention_norm: "attention.output.LayerNorm",
+    expand: "intermediate.dense",
+    contract: "output.dense",
+    output_norm: "output.LayerNorm",
+};
+
+const DISTILBERT: Names = Names {
+    layer: "transformer.layer",
+    query_key_value: ["attention.q_lin", "attention.k_lin", "attention.v_lin"],
+    attention_output: "attention.out_lin",
+    attention_norm: "sa_layer_norm",
+    expand: "ffn.lin1",
+    contract: "ffn.lin2",
+    output_norm: "output_layer_norm",
+};
+
+/// The fields that matter, under BERT's and DistilBERT's names.
+#[derive(Deserialize)]
+struct Fields {
+    model_type: Option<String>,
+    #[serde(alias = "dim")]
+    hidden_size: Option<usize>,
+    #[serde(alias = "hidden_dim")]
+    intermediate_size: Option<usize>,
+    #[serde(alias = "n_layers")]
+    num_hidden_layers: Option<usize>,
+    #[serde(alias = "n_heads")]
+    num_attention_heads: Option<usize>,
+    #[serde(alias = "activation")]
+    hidden_act: Option<String>,
+    max_position_embeddings: Option<usize>,
+    layer_norm_eps: Option<f32>,
+    pad_token_id: Option<usize>,
+    position_embedding_type: Option<String>,
+    is_decoder: Option<bool>,
+}
+
+pub(crate) struct Config {
+    source: Map<String, Value>,
+    pub(super) names: &'static Names,
+    pub width: usize,
+    pub layers: usize,
+    pub(super) inner_width: usize,
+    pub(super) heads: usize,
+    pub(super) activation: Activation,
+    pub(super) epsilon: f32,
+    pub(super) positions: usize,
+    /// RoBERTa counts positions from just after its padding id.
+    pub(super) first_position: usize,
+    pub(super) has_token_types: bool,
+}
+
+impl Config {
+    /// Absent fields take the family's defaults, as in `transformers`.
+    pub(super) fn parse(json: &str) -> Result<Self> {
+        let source: Map<String, Value> = serde_json::from_str(json).map_err(Error::model)?;
+        let fields = Fields::deserialize(&source).map_err(Error::model)?;
+        let (distilled, first_position) = match fields.model_type.as_deref().unwrap_or("bert") {
+            "bert" => (false, 0),
+            "distilbert" => (true, 0),
+            "roberta" | "xlm-roberta" | "camembert" => {
+                (false, fields.pad_token_id.unwrap_or(1).saturating_add(1))
+            }
+            other => {
+                return Err(Error::model(format!(
+                    "model_type {other:?} is not supported: use a BERT, RoBERTa, XLM-R or \
+                     DistilBERT encoder"
+                )));
+            }
+        };
+        let unsupported = |what: String| Err(Error::model(format!("{what} is not supported")));
+        if let Some(kind) = fields.position_embedding_type.filter(|kind| kind != "absolute") {
+            return unsupported(format!("position_embedding_type {kind:?}"));
+        }
+        if fields.is_decoder == Some(true) {
+            return unsupported("is_decoder".into());
+        }
+        let activation = match fields.hidden_act.as_deref().unwrap_or("gelu") {
+            "gelu" => Activation::Gelu,
+            "gelu_new" | "gelu_fast" | "gelu_pytorch_tanh" => Activation::GeluTanh,
+            "relu" => Activation::Relu,
+            other => return unsupported(format!("the activation {other:?}")),
+        };
+        let config = Self {
+            source,
+            names: if distilled { &DISTILBERT } else { &BERT },
+            width: fields.hidden_size.unwrap_or(768),
+            layers: fields.num_hidden_layers.unwrap_or(if distilled { 6 } else { 12 }),
+            inner_width: fields.intermediate_size.unwrap_or(3072),
+            heads: fields.num_attention_heads.unwrap_or(12),
+            activation,
+            epsilon: fields.layer_norm_eps.unwrap_or(1e-12),
+            positions: fields.max_position_embeddings.unwrap_or(512),
+            first_position,
+            has_token_types: !distilled,
+        };
+        config.check()?;
+        Ok(config)
+    }
+
+    fn check(&self) -> Result<()> {
+        if [self.width, self.layers, self.inner_width, self.heads, self.max_pieces()].contains(&0) {
+            return Err(Error::model("a width, a count of layers or heads, or the length is 0"));
+        }
+        if !self.width.is_multiple_of(self.heads) {
+            let Self { width, heads, .. } = self;
+            return Err(Error::model(format!("a width of {width} cannot have {heads} heads")));
+        }
+        Ok(())
+    }
+
+    /// How many pieces of text fit between the two special ones.
+    pub fn max_pieces(&self) -> usize {
+        self.positions.saturating_sub(self.first_position).saturating_sub(2)
+    }
+
+    /// The file as it was read, but for the number of layers.
+    pub(super) fn to_json(&self) -> String {
+        let mut source = self.source.clone();
+        let key = if source.contains_key("n_layers") { "n_layers" } else { "num_hidden_layers" };
+        source.insert(key.into(), self.layers.into());
+        format!("{:#}\n", Value::Object(source))
+    }
+}

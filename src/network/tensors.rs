@@ -1,0 +1,202 @@
+//! Named tensors, read one at a time so that a checkpoint is never in memory whole.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use burn::tensor::DType;
+use burn_store::pytorch::PytorchReader;
+use half::{bf16, f16};
+use safetensors::Dtype;
+use safetensors::tensor::{Metadata, TensorInfo};
+
+use crate::compute::Matrix;
+use crate::{Error, Result};
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
+const LFS_ADVICE: &str = "this is a Git LFS pointer, not the file itself: run `git lfs pull`";
+
+/// Reads one of a checkpoint's text files.
+pub(crate) fn read_file(path: &Path) -> Result<String> {
+    let text = std::fs::read_to_string(path).map_err(|cause| Error::io(path, cause))?;
+    if text.as_bytes().starts_with(LFS_POINTER) {
+        return Err(Error::model(LFS_ADVICE).in_file(path));
+    }
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+#[derive(Default)]
+pub(crate) struct Tensors {
+    path: PathBuf,
+    /// Kept open, so the tensors stay readable if the folder is replaced or removed.
+    file: Option<File>,
+    entries: BTreeMap<String, Entry>,
+}
+
+struct Entry {
+    dtype: Dtype,
+    shape: Vec<usize>,
+    data: Data,
+}
+
+enum Data {
+    InFile(Range<u64>),
+    InMemory(Vec<f32>),
+}
+
+/// Drops the model's prefix and modernises the names of a layer norm's parameters.
+fn canonical(name: &str) -> String {
+    let prefixes = ["bert.", "roberta.", "distilbert."];
+    let name = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
+}
+
+impl Tensors {
+    /// Opens a safetensors file, or a PyTorch `.bin`, whose pickle is parsed and never executed.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|cause| Error::io(path, cause))?;
+        let mut start = [0; LFS_POINTER.len()];
+        let entries = if file.read_exact_at(&mut start, 0).is_ok() && start == LFS_POINTER {
+            Err(LFS_ADVICE.into())
+        } else if path.extension().is_some_and(|extension| extension == "bin") {
+            pytorch_entries(path)
+        } else {
+            safetensors_entries(&file)
+        };
+        let entries = entries.map_err(|cause| Error::model(cause).in_file(path))?;
+        Ok(Self { path: path.to_owned(), file: Some(file), entries })
+    }
+
+    pub fn insert(&mut self, name: &str, shape: Vec<usize>, values: Vec<f32>) {
+        let entry = Entry { dtype: Dtype::F32, shape, data: Data::InMemory(values) };
+        self.entries.insert(name.to_owned(), entry);
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.entries.retain(|name, _| keep(name));
+    }
+
+    fn error(&self, cause: String) -> Error {
+        Error::model(cause).in_file(&self.path)
+    }
+
+    fn entry(&self, name: &str) -> Result<&Entry> {
+        self.entries.get(name).ok_or_else(|| self.error(format!("the tensor {name} is missing")))
+    }
+
+    /// The size of a tensor's first dimension.
+    pub fn height(&self, name: &str) -> Result<usize> {
+        Ok(self.entry(name)?.shape.first().copied().unwrap_or(0))
+    }
+
+    pub fn matrix(&self, name: &str, height: usize, width: usize) -> Result<Matrix> {
+        Ok(Matrix { width, values: self.values(name, &[height, width])? })
+    }
+
+    pub fn values(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        let entry = self.entry(name)?;
+        if entry.shape != shape {
+            let found = &entry.shape;
+            return Err(self.error(format!("the tensor {name} is {found:?}, not {shape:?}")));
+        }
+        let values = match (&entry.data, entry.dtype) {
+            (Data::InMemory(values), _) => values.clone(),
+            (Data::InFile(at), Dtype::F32) => self.read(at)?,
+            (Data::InFile(at), Dtype::F16) => {
+                self.read::<f16>(at)?.into_iter().map(f32::from).collect()
+            }
+            (Data::InFile(at), Dtype::BF16) => {
+                self.read::<bf16>(at)?.into_iter().map(f32::from).collect()
+            }
+            (_, other) => {
+                return Err(self.error(format!("the tensor {name} holds {other}, not floats")));
+            }
+        };
+        // A fold has no early exit, so it is vectorised.
+        if !values.iter().fold(true, |finite, value: &f32| finite & value.is_finite()) {
+            return Err(self.error(format!("the tensor {name} holds a NaN or an infinity")));
+        }
+        Ok(values)
+    }
+
+    fn read<T: bytemuck::Pod>(&self, at: &Range<u64>) -> Result<Vec<T>> {
+        let mut values = bytemuck::zeroed_vec((at.end - at.start) as usize / size_of::<T>());
+        let file = self.file.as_ref().expect("only opened tensors lie in a file");
+        file.read_exact_at(bytemuck::cast_slice_mut(&mut values), at.start)
+            .map_err(|cause| Error::io(&self.path, cause))?;
+        Ok(values)
+    }
+
+    /// Writes every tensor as a safetensors file.
+    pub fn write(&self, out: &mut dyn Write) -> std::io::Result<()> {
+        let mut end = 0;
+        let infos = self.entries.iter().map(|(name, Entry { dtype, shape, .. })| {
+            let start = end;
+            end += shape.iter().product::<usize>() * dtype.bitsize() / 8;
+            let info =
+                TensorInfo { dtype: *dtype, shape: shape.clone(), data_offsets: (start, end) };
+            (name.clone(), info)
+        });
+        let metadata = Metadata::new(None, infos.collect()).map_err(std::io::Error::other)?;
+        let mut header = serde_json::to_vec(&metadata)?;
+        header.resize(header.len().next_multiple_of(8), b' ');
+        out.write_all(&(header.len() as u64).to_le_bytes())?;
+        out.write_all(&header)?;
+        for entry in self.entries.values() {
+            let bytes = match &entry.data {
+                Data::InMemory(values) => Cow::Borrowed(bytemuck::cast_slice(values)),
+                Data::InFile(at) => Cow::Owned(self.read(at).map_err(std::io::Error::other)?),
+            };
+            out.write_all(&bytes)?;
+        }
+        Ok(())
+    }
+}
+
+type Entries = Result<BTreeMap<String, Entry>, Box<dyn std::error::Error>>;
+
+fn safetensors_entries(file: &File) -> Entries {
+    /// The safetensors format's own limit.
+    const LARGEST_HEADER: u64 = 100_000_000;
+    let size = file.metadata()?.len();
+    let mut length = [0; 8];
+    let length =
+        file.read_exact_at(&mut length, 0).map_or(u64::MAX, |()| u64::from_le_bytes(length));
+    if length > LARGEST_HEADER || 8 + length > size {
+        return Err("the file is cut short, or is not in the safetensors format".into());
+    }
+    let mut header = vec![0; length as usize];
+    file.read_exact_at(&mut header, 8)?;
+    let metadata: Metadata = serde_json::from_slice(&header)?;
+    let start = 8 + length;
+    let expected = start.saturating_add(metadata.data_len() as u64);
+    if size < expected {
+        return Err(format!("the file is cut short: it has {size} bytes of {expected}").into());
+    }
+    let entries = metadata.tensors().into_iter().map(|(name, info)| {
+        let (from, to) = info.data_offsets;
+        let data = Data::InFile(start + from as u64..start + to as u64);
+        (canonical(&name), Entry { dtype: info.dtype, shape: info.shape.clone(), data })
+    });
+    Ok(entries.collect())
+}
+
+fn pytorch_entries(path: &Path) -> Entries {
+    let mut entries = BTreeMap::new();
+    for (name, tensor) in PytorchReader::new(path)?.into_tensors() {
+        if tensor.dtype.is_float() {
+            let data = tensor.to_data().map_err(|cause| format!("the tensor {name}: {cause}"))?;
+            let shape = data.shape.to_vec();
+            let values = data.convert_dtype(DType::F32).iter::<f32>().collect();
+            entries.insert(
+                canonical(&name),
+                Entry { dtype: Dtype::F32, shape, data: Data::InMemory(values) },
+            );
+        }
+    }
+    Ok(entries)
+}
