@@ -1,1 +1,48 @@
-fn main(){}
+//! The relgraph command line: arguments, files and progress around the library.
+
+mod commands;
+mod drawing;
+mod hub;
+mod input;
+mod options;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{align, classify, convert, evaluate, fit, trim};
+
+/// Names the relations between entities in text, using AMR graphs and dependency trees
+#[derive(Parser)]
+#[command(name = "relgraph", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Fit(fit::Args),
+    Classify(classify::Args),
+    Evaluate(evaluate::Args),
+    Align(align::Args),
+    Trim(trim::Args),
+    Convert(convert::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Fit(args) => fit::run(args),
+        Command::Classify(args) => classify::run(args),
+        Command::Evaluate(args) => evaluate::run(args),
+        Command::Align(args) => align::run(args),
+        Command::Trim(args) => trim::run(args),
+        Command::Convert(args) => convert::run(args),
+    };
+    outcome.unwrap_or_else(|error| {
+        progress::say(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    })
+}

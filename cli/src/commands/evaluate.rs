@@ -1,0 +1,163 @@
+//! `relgraph evaluate`: how well a model, or a file of results, matches labelled documents.
+
+use std::collections::{HashMap, VecDeque};
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ArgGroup;
+use relgraph::Model;
+use relgraph::document::Id;
+use relgraph::learn::{Evaluation, Report};
+use serde::Deserialize;
+
+use crate::input::Input;
+use crate::options::RuntimeArgs;
+use crate::output::Output;
+
+const CONFUSIONS_SHOWN: usize = 10;
+
+/// Scores a model, or saved results, against labelled documents
+#[derive(clap::Args)]
+#[command(
+    group = ArgGroup::new("answers").required(true),
+    after_help = "Examples:\n  relgraph evaluate test.jsonl --model model\n  \
+                  relgraph evaluate test.jsonl --results results.jsonl --json"
+)]
+pub struct Args {
+    /// Labelled documents as JSON Lines, or - for standard input
+    test: PathBuf,
+
+    /// The model to test
+    #[arg(long, group = "answers")]
+    model: Option<PathBuf>,
+
+    /// Result lines to score instead, matched by id, head and tail
+    #[arg(long, group = "answers", value_name = "FILE")]
+    results: Option<PathBuf>,
+
+    /// Do not test a model that learned negatives on the unlisted pairs
+    #[arg(long, conflicts_with = "results")]
+    listed_only: bool,
+
+    /// The label that micro-F1 leaves out [default: the model's, or a usual name for "no relation"]
+    #[arg(long, value_name = "LABEL")]
+    none_label: Option<String>,
+
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    runtime: RuntimeArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let runtime = args.runtime.start()?;
+    let input = Input::open(&args.test)?;
+    let name = input.name().to_owned();
+    let mut output = Output::new(&name);
+    let mut evaluation = Evaluation::default();
+    let mut none_label = args.none_label;
+    if let Some(folder) = &args.model {
+        let model = Model::open(folder, &runtime)?;
+        none_label = none_label.or(model.none_label().map(str::to_owned));
+        for documents in input.documents() {
+            evaluation
+                .add_documents(&model, &documents, args.listed_only)
+                .iter()
+                .for_each(|bad| output.report(bad));
+        }
+    } else if let Some(results) = &args.results {
+        score_results(input, results, &mut evaluation, &mut output)?;
+    }
+
+    let report = evaluation.report(none_label.as_deref());
+    ensure!(report.pairs > 0, "{name}: there are no labelled pairs");
+    if args.json { output.record(&report) } else { output.text(table(&report)?) }?;
+    output.finish()
+}
+
+/// A line of results, or of an error in their place.
+#[derive(Deserialize)]
+struct ResultLine {
+    id: Id,
+    head: Option<usize>,
+    tail: Option<usize>,
+    label: Option<String>,
+}
+
+fn score_results(
+    test: Input,
+    results: &Path,
+    evaluation: &mut Evaluation,
+    output: &mut Output,
+) -> Result<()> {
+    let results = Input::open(results)?;
+    let name = results.name().to_owned();
+    let mut answers: HashMap<_, VecDeque<_>> = HashMap::new();
+    for line in results.lines().flatten() {
+        let ResultLine { id, head, tail, label } = serde_json::from_slice(line.bytes())
+            .with_context(|| format!("{name}, line {}", line.number()))?;
+        if let Some(pair) = head.zip(tail) {
+            answers.entry((id.to_string(), pair)).or_default().push_back((line.number(), label));
+        }
+    }
+    for document in test.documents().flatten() {
+        let Ok(document) = document.map_err(|bad| output.report(bad)) else { continue };
+        let id = document.id().map(Id::to_string).unwrap_or_default();
+        for (index, pair) in document.relations().unwrap_or_default().iter().enumerate() {
+            let answer = answers
+                .get_mut(&(id.clone(), (pair.head, pair.tail)))
+                .and_then(VecDeque::pop_front);
+            match &pair.label {
+                Some(gold) => evaluation.add(gold, answer.and_then(|(_, label)| label).as_deref()),
+                None => output.report(format_args!(
+                    "line {}: relation {index} has no label",
+                    document.line().unwrap_or(1)
+                )),
+            }
+        }
+    }
+    if let Some((line, _)) = answers.values().flatten().min() {
+        bail!("{name}, line {line}: the labelled documents do not list this pair");
+    }
+    Ok(())
+}
+
+fn table(report: &Report) -> Result<String> {
+    let labels: Vec<String> =
+        report.labels.iter().map(|row| row.label.escape_debug().to_string()).collect();
+    let width = labels.iter().map(|label| label.chars().count()).fold("label".len(), usize::max);
+    let mut text = format!("{:width$}  precision  recall     F1   gold  predicted\n", "label");
+    for (label, row) in labels.iter().zip(&report.labels) {
+        let (scores, gold, predicted) = (row.scores, row.gold, row.predicted);
+        writeln!(
+            text,
+            "{label:width$}  {:9.1}  {:6.1}  {:5.1}  {gold:5}  {predicted:9}",
+            scores.precision, scores.recall, scores.f1
+        )?;
+    }
+    if !report.confusions.is_empty() {
+        writeln!(text, "\ncommonest confusions")?;
+    }
+    for confusion in report.confusions.iter().take(CONFUSIONS_SHOWN) {
+        let [gold, predicted] =
+            [&confusion.gold, &confusion.predicted].map(|label| label.escape_debug());
+        writeln!(text, "{:7}  {gold} taken for {predicted}", confusion.count)?;
+    }
+
+    let left_out = report
+        .none_label
+        .as_ref()
+        .map_or("all labels".into(), |label| format!("without {label:?}"));
+    writeln!(text, "\npairs     {:6}  ({} unanswered)", report.pairs, report.unanswered)?;
+    writeln!(text, "accuracy  {:6.2}", report.accuracy)?;
+    writeln!(text, "macro-F1  {:6.2}  (all {} labels)", report.macro_f1, report.labels.len())?;
+    writeln!(text, "micro-F1  {:6.2}  ({left_out})", report.micro_f1)?;
+    if let Some(score) = report.semeval_f1 {
+        writeln!(text, "SemEval   {score:6.2}  (official: macro, direction required, {left_out})")?;
+    }
+    Ok(text)
+}

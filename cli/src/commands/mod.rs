@@ -1,0 +1,8 @@
+//! A file for each subcommand.
+
+pub mod align;
+pub mod classify;
+pub mod convert;
+pub mod evaluate;
+pub mod fit;
+pub mod trim;

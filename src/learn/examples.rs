@@ -1,0 +1,246 @@
+//! Picks the labelled pairs to learn from.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use foldhash::HashSet;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use crate::document::{Analysis, BadDocument, Document, Relation};
+use crate::graph::GraphKind;
+use crate::model::{AsDocument, Job, Source, Sources};
+use crate::{Error, Result};
+
+/// What corpora call "no relation". The first is ours, for data that has none of them.
+const NONE_LABELS: [&str; 4] = ["none", "no_relation", "NA", "Other"];
+const MOST_LISTED: usize = 100;
+
+/// Which graphs a model reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Graphs {
+    /// Every kind that the examples have.
+    #[default]
+    Auto,
+    None,
+    Only(GraphKind),
+}
+
+impl FromStr for Graphs {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "none" => Ok(Self::None),
+            "dep" => Ok(Self::Only(GraphKind::Dependency)),
+            "amr" => Ok(Self::Only(GraphKind::Amr)),
+            _ => {
+                Err(Error::argument(format!("unknown graph {name:?}: use auto, none, dep or amr")))
+            }
+        }
+    }
+}
+
+/// Which pairs to learn from, and what to read of them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ExampleOptions {
+    pub graphs: Graphs,
+    /// Ignore the entities' types.
+    pub no_types: bool,
+    /// Take every unlisted pair within a sentence as unrelated.
+    pub negatives: bool,
+    /// By default `none`, `no_relation`, `NA` or `Other`, whichever the documents have.
+    pub none_label: Option<String>,
+    /// Keep at most this many pairs of each label, drawn by `seed`.
+    pub shots: Option<NonZeroUsize>,
+    pub seed: u64,
+}
+
+/// Labelled pairs, checked and ready to learn from.
+pub struct Examples<'a> {
+    /// The documents that have a chosen pair.
+    pub(super) documents: Vec<(&'a Document, Vec<Relation>)>,
+    pub(super) labels: Vec<String>,
+    pub(super) none_label: Option<String>,
+    pub(super) negatives: bool,
+    pub(super) sources: Sources,
+}
+
+impl<'a> Examples<'a> {
+    /// Fails, listing them, if any documents cannot be read or have a pair without a label.
+    pub fn select(documents: &'a [impl AsDocument], options: &ExampleOptions) -> Result<Self> {
+        let readable = || documents.iter().filter_map(|document| document.as_document().ok());
+        let listed = readable().flat_map(|document| document.relations().unwrap_or_default());
+        let none_label =
+            choose_none_label(&listed.filter_map(|pair| pair.label.as_deref()).collect(), options)?;
+        let unlisted_label = none_label.as_deref().filter(|_| options.negatives);
+        let kinds = match options.graphs {
+            Graphs::Auto => vec![GraphKind::Dependency, GraphKind::Amr],
+            Graphs::None => vec![],
+            Graphs::Only(kind) => vec![kind],
+        };
+
+        let read = |document| {
+            let job =
+                Job::new(document, &kinds, |analysis| labelled_pairs(analysis, unlisted_label))?;
+            Ok((job.analysis.document(), job.pairs))
+        };
+        let mut documents = all_or_list(documents.iter().map(read))?;
+        if let Some(shots) = options.shots {
+            sample(&mut documents, shots.get(), options.seed);
+        }
+        documents.retain(|(_, pairs)| !pairs.is_empty());
+
+        let pairs = documents.iter().flat_map(|(_, pairs)| pairs);
+        let labels: BTreeSet<&String> = pairs.filter_map(|pair| pair.label.as_ref()).collect();
+        let labels: Vec<String> = labels.into_iter().cloned().collect();
+        check_labels(&labels, unlisted_label)?;
+        let sources = available_sources(&documents, &kinds, options)?;
+        Ok(Self { documents, labels, none_label, negatives: options.negatives, sources })
+    }
+
+    pub fn pair_count(&self) -> usize {
+        self.documents.iter().map(|(_, pairs)| pairs.len()).sum()
+    }
+
+    pub(super) fn label_index(&self, label: Option<&String>) -> Option<usize> {
+        self.labels.binary_search(label?).ok()
+    }
+}
+
+/// A document's pairs with their labels. Given `unlisted_label`, the other candidates get that.
+pub(super) fn labelled_pairs(
+    analysis: &Analysis,
+    unlisted_label: Option<&str>,
+) -> Result<Vec<Relation>> {
+    let listed = analysis.document().relations();
+    if listed.is_none() && unlisted_label.is_none() {
+        return Err(Error::input("there is no `relations` list of labelled pairs"));
+    }
+    let mut pairs = listed.unwrap_or_default().to_vec();
+    if let Some(index) = pairs
+        .iter()
+        .position(|pair| pair.label.as_ref().is_none_or(|label| label.trim().is_empty()))
+    {
+        return Err(Error::input(format!("relation {index} has no label")));
+    }
+    if let Some(label) = unlisted_label {
+        let taken: HashSet<_> = pairs.iter().map(|pair| (pair.head, pair.tail)).collect();
+        let unlisted = analysis
+            .candidates()?
+            .into_iter()
+            .filter(|pair| !taken.contains(&(pair.head, pair.tail)));
+        pairs.extend(unlisted.map(|pair| Relation { label: Some(label.into()), ..pair }));
+    }
+    Ok(pairs)
+}
+
+/// Every value, or else one error that lists the documents at fault.
+pub(super) fn all_or_list<T>(
+    results: impl IntoIterator<Item = Result<T, BadDocument>>,
+) -> Result<Vec<T>> {
+    let (mut values, mut faults) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(bad) => faults.push(bad),
+        }
+    }
+    let Some(first) = faults.first() else { return Ok(values) };
+    let mut message = format!("cannot learn from {} of the documents:", faults.len());
+    for bad in faults.iter().take(MOST_LISTED) {
+        let _ = write!(message, "\n  {bad}");
+    }
+    if faults.len() > MOST_LISTED {
+        let _ = write!(message, "\n  and {} more", faults.len() - MOST_LISTED);
+    }
+    Err(Error::new(first.error.kind(), message))
+}
+
+/// The conventional name for "no relation" that is among `labels`, in any letter case.
+pub(crate) fn usual_none_label<'l>(
+    labels: impl Iterator<Item = &'l str> + Clone,
+) -> Option<&'l str> {
+    let find = |same: fn(&str, &str) -> bool| {
+        NONE_LABELS.iter().find_map(|name| labels.clone().find(|label| same(label, name)))
+    };
+    find(|a, b| a == b).or_else(|| find(str::eq_ignore_ascii_case))
+}
+
+fn choose_none_label(labels: &BTreeSet<&str>, options: &ExampleOptions) -> Result<Option<String>> {
+    match &options.none_label {
+        Some(name) if options.negatives || labels.contains(name.as_str()) => Ok(Some(name.clone())),
+        Some(name) => {
+            Err(Error::argument(format!("no pair has the \"no relation\" label {name:?}")))
+        }
+        None => {
+            let added = options.negatives.then_some(NONE_LABELS[0]);
+            Ok(usual_none_label(labels.iter().copied()).or(added).map(str::to_owned))
+        }
+    }
+}
+
+fn check_labels(labels: &[String], unlisted_label: Option<&str>) -> Result<()> {
+    let cause = match labels {
+        [] => "there are no labelled pairs".into(),
+        _ if unlisted_label.is_some_and(|none| labels.iter().all(|label| label != none)) => {
+            "there are no negatives to learn from: every pair within a sentence is related".into()
+        }
+        [only] => format!("every pair has the label {only:?}: add a second label, or negatives"),
+        _ => return Ok(()),
+    };
+    Err(Error::input(cause))
+}
+
+fn sample(documents: &mut [(&Document, Vec<Relation>)], shots: usize, seed: u64) {
+    let mut by_label: BTreeMap<_, Vec<(usize, usize)>> = BTreeMap::new();
+    for (document, (_, pairs)) in documents.iter().enumerate() {
+        for (index, pair) in pairs.iter().enumerate() {
+            by_label.entry(&pair.label).or_default().push((document, index));
+        }
+    }
+    // Shuffling whole makes a seed's smaller samples part of its larger ones.
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let draw = |mut ids: Vec<_>| {
+        ids.shuffle(&mut random);
+        ids.into_iter().take(shots)
+    };
+    let drawn: HashSet<_> = by_label.into_values().flat_map(draw).collect();
+    for (document, (_, pairs)) in documents.iter_mut().enumerate() {
+        let mut is_drawn = (0..).map(|index| drawn.contains(&(document, index)));
+        pairs.retain(|_| is_drawn.next() == Some(true));
+    }
+}
+
+fn available_sources(
+    documents: &[(&Document, Vec<Relation>)],
+    kinds: &[GraphKind],
+    options: &ExampleOptions,
+) -> Result<Sources> {
+    let mut sources = Sources::TEXT;
+    for &kind in kinds {
+        if documents.iter().any(|(document, _)| document.has_graph(kind)) {
+            sources = sources.with(Source::of_graph(kind));
+        } else if options.graphs != Graphs::Auto {
+            let key = if kind == GraphKind::Amr { "amr" } else { "conllu" };
+            return Err(Error::input(format!(
+                "that graph was asked for, but no example has `{key}`"
+            )));
+        }
+    }
+    let is_typed = |(document, pairs): &(&Document, Vec<Relation>)| {
+        pairs.iter().any(|pair| {
+            document.entity_type(pair.head).and(document.entity_type(pair.tail)).is_some()
+        })
+    };
+    Ok(if !options.no_types && documents.iter().any(is_typed) {
+        sources.with(Source::Types)
+    } else {
+        sources
+    })
+}

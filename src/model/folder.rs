@@ -1,0 +1,203 @@
+//! A checksummed folder that appears whole or not at all.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::hash::Hasher;
+use std::io::{self, BufReader, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use crate::{Error, Result};
+
+const MANIFEST: &str = "manifest.json";
+const FORMAT: &str = "relgraph model";
+const VERSION: u64 = 1;
+
+/// Files that desktops leave in any folder that has been looked at.
+const CLUTTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Manifest {
+    format: String,
+    version: u64,
+    files: BTreeMap<String, Checksum>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Checksum {
+    bytes: u64,
+    xxh3: String,
+}
+
+/// Passes bytes on and keeps their checksum.
+struct Summing<W> {
+    out: W,
+    bytes: u64,
+    hasher: XxHash3_64,
+}
+
+impl<W: Write> Summing<W> {
+    fn run(out: W, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Checksum> {
+        let mut summing = Self { out, bytes: 0, hasher: XxHash3_64::new() };
+        write(&mut summing)?;
+        summing.flush()?;
+        Ok(Checksum { bytes: summing.bytes, xxh3: format!("{:016x}", summing.hasher.finish()) })
+    }
+}
+
+impl<W: Write> Write for Summing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write(bytes)?;
+        self.hasher.write(&bytes[..written]);
+        self.bytes += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+impl Manifest {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(MANIFEST);
+        if !path.is_file() {
+            let cause =
+                if folder.is_dir() { "it has no manifest.json" } else { "there is no such folder" };
+            return Err(Error::model(format!("not a relgraph model: {cause}")).in_file(folder));
+        }
+        let error = |cause: String| Error::model(cause).in_file(&path);
+        let damaged = |cause| error(format!("the file is damaged: {cause}"));
+        let json: serde_json::Value =
+            serde_json::from_str(&crate::network::read_file(&path)?).map_err(damaged)?;
+        if json["format"] != FORMAT {
+            return Err(error(format!("not a relgraph model: its format is {}", json["format"])));
+        }
+        if json["version"] != VERSION {
+            return Err(error(format!(
+                "the model has format version {}, and this relgraph reads version {VERSION}",
+                json["version"]
+            )));
+        }
+        serde_json::from_value(json).map_err(damaged)
+    }
+
+    /// Checks that each named file is exactly as it was saved.
+    pub fn verify(&self, folder: &Path, names: &[&str]) -> Result<()> {
+        for &name in names {
+            let path = folder.join(name);
+            let unlisted =
+                || Error::model(format!("it does not list {name}")).in_file(folder.join(MANIFEST));
+            let saved = self.files.get(name).ok_or_else(unlisted)?;
+            let read = |out: &mut dyn Write| {
+                io::copy(&mut BufReader::with_capacity(1 << 18, File::open(&path)?), out).map(drop)
+            };
+            let cause = match Summing::run(io::sink(), read) {
+                Err(cause) if cause.kind() == ErrorKind::NotFound => "the file is missing".into(),
+                Err(cause) => return Err(Error::io(&path, cause)),
+                Ok(found) if found.bytes != saved.bytes => format!(
+                    "the file was cut short or altered: it has {} bytes, and {MANIFEST} says {}",
+                    found.bytes, saved.bytes
+                ),
+                Ok(found) if found.xxh3 != saved.xxh3 => {
+                    format!("the file was altered: its checksum is not the one in {MANIFEST}")
+                }
+                Ok(_) => continue,
+            };
+            return Err(Error::model(cause).in_file(path));
+        }
+        Ok(())
+    }
+}
+
+/// The path to save to, if saving there would destroy nothing but an earlier model.
+pub(super) fn destination(folder: &Path) -> Result<PathBuf> {
+    let io_error = |cause| Error::io(folder, cause);
+    let refuse = |cause: String| {
+        Err(Error::argument(format!("will not save here: {cause}")).in_file(folder))
+    };
+    let names: Vec<_> = match fs::read_dir(folder) {
+        Ok(entries) => entries
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<io::Result<_>>()
+            .map_err(io_error)?,
+        Err(cause) if cause.kind() == ErrorKind::NotFound => {
+            return std::path::absolute(folder).map_err(io_error);
+        }
+        Err(cause) if cause.kind() == ErrorKind::NotADirectory => {
+            return refuse("it is not a folder".into());
+        }
+        Err(cause) => return Err(io_error(cause)),
+    };
+    let mut names = names
+        .iter()
+        .map(|name| name.to_string_lossy())
+        .filter(|name| !CLUTTER.contains(&&**name))
+        .peekable();
+    if names.peek().is_some() {
+        let Ok(manifest) = Manifest::read(folder) else {
+            return refuse("the folder is neither empty nor a relgraph model".into());
+        };
+        if let Some(name) =
+            names.find(|name| name != MANIFEST && !manifest.files.contains_key(&**name))
+        {
+            return refuse(format!("{name} is not part of the model, and would be lost"));
+        }
+    }
+    // A link keeps pointing at the model.
+    fs::canonicalize(folder).map_err(io_error)
+}
+
+/// Saves the named files, each written by `write`, in place of any earlier model.
+pub(super) fn save(
+    folder: &Path,
+    names: &[&str],
+    write: impl Fn(&str, &mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let target = destination(folder)?;
+    let attempt = || {
+        let parent = target.parent().ok_or(ErrorKind::InvalidInput)?;
+        fs::create_dir_all(parent)?;
+        let staging = tempfile::Builder::new().prefix(".relgraph-").tempdir_in(parent)?;
+        // A folder inside gets the usual permissions; the temporary one is private.
+        let new = staging.path().join("new");
+        fs::create_dir(&new)?;
+
+        let mut manifest =
+            Manifest { format: FORMAT.into(), version: VERSION, files: BTreeMap::new() };
+        for &name in names {
+            let checksum = create(&new.join(name), |out| write(name, out))?;
+            manifest.files.insert(name.into(), checksum);
+        }
+        create(&new.join(MANIFEST), |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))?;
+        File::open(&new)?.sync_all()?;
+        replace(&new, &target, &staging.path().join("old"))?;
+        File::open(parent)?.sync_all()
+    };
+    attempt().map_err(|cause| Error::io(folder, format!("cannot save the model: {cause}")))
+}
+
+fn create(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<Checksum> {
+    let file = File::create(path)?;
+    let checksum = Summing::run(BufWriter::new(&file), write)?;
+    file.sync_all()?;
+    Ok(checksum)
+}
+
+fn replace(new: &Path, target: &Path, aside: &Path) -> io::Result<()> {
+    if !target.exists() {
+        return fs::rename(new, target);
+    }
+    if renameat_with(CWD, new, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+        return Ok(());
+    }
+    // Network file systems cannot swap two folders in one step.
+    fs::rename(target, aside)?;
+    fs::rename(new, target).or_else(|cause| fs::rename(aside, target).and(Err(cause)))
+}

@@ -1,0 +1,89 @@
+//! A document's pieces, and the window of each of its pairs.
+
+use std::ops::Range;
+
+use super::AsDocument;
+use super::window::Window;
+use crate::document::{Analysis, BadDocument, GraphKind, Relation, Span};
+use crate::network::{Pieces, Tokenizer};
+use crate::{Error, Result};
+
+/// Pairs of one document that are to be encoded.
+pub(crate) struct Job<'a> {
+    pub analysis: Analysis<'a>,
+    pub pairs: Vec<Relation>,
+}
+
+impl<'a> Job<'a> {
+    /// Reads the document's graphs of the given `kinds`, and lets `choose` pick its pairs.
+    pub fn new(
+        document: &'a impl AsDocument,
+        kinds: &[GraphKind],
+        choose: impl FnOnce(&Analysis) -> Result<Vec<Relation>>,
+    ) -> Result<Self, BadDocument> {
+        let document = document.as_document()?;
+        let job = document
+            .analyze(kinds)
+            .and_then(|analysis| Ok(Self { pairs: choose(&analysis)?, analysis }));
+        job.map_err(|error| BadDocument::new(document, error))
+    }
+}
+
+pub(super) struct Layout {
+    pub pieces: Pieces,
+    pub windows: Vec<Window>,
+}
+
+impl Layout {
+    pub fn new(job: &Job, tokenizer: &Tokenizer, limit: usize) -> Result<Self> {
+        let Job { analysis, pairs } = job;
+        let document = analysis.document();
+        let contexts: Vec<Span> =
+            pairs.iter().map(|pair| analysis.context(pair.head, pair.tail)).collect();
+
+        // Each sentence is split once, and only if a context holds it.
+        let mut ahead = contexts.clone();
+        ahead.sort_unstable_by_key(|context| context.start);
+        let (mut ahead, mut reach) = (ahead.into_iter().peekable(), 0);
+        let mut pieces = Pieces::default();
+        for sentence in analysis.sentences() {
+            while let Some(context) = ahead.next_if(|context| context.start < sentence.end) {
+                reach = reach.max(context.end);
+            }
+            if sentence.start < reach {
+                tokenizer.split(document.text(), sentence.start..sentence.end, &mut pieces)?;
+            }
+        }
+
+        let entity_pieces = |entity: usize| {
+            let found = pieces_of(&pieces, document.entities()[entity].span);
+            if found.is_empty() {
+                let text = document.entity_text(entity);
+                let cause =
+                    format!("entity {entity}, {text:?}, has no character that the encoder reads");
+                return Err(Error::input(cause));
+            }
+            Ok(found)
+        };
+        let window = |(&Relation { head, tail, .. }, context)| {
+            let entities = [entity_pieces(head)?, entity_pieces(tail)?];
+            Window::around(entities, pieces_of(&pieces, context), limit).ok_or_else(|| {
+                Error::limit(format!(
+                    "entities {head} and {tail} are longer together than the encoder's limit of \
+                     {limit} word pieces"
+                ))
+            })
+        };
+        let windows = pairs.iter().zip(contexts).map(window).collect::<Result<_>>()?;
+        Ok(Self { pieces, windows })
+    }
+
+    /// The rows of a pair's sequence that cover the span.
+    pub fn rows(&self, pair: usize, span: Span) -> Range<usize> {
+        self.windows[pair].rows(pieces_of(&self.pieces, span))
+    }
+}
+
+fn pieces_of(pieces: &Pieces, span: Span) -> Range<usize> {
+    if span.start < span.end { pieces.overlapping(span.start..span.end) } else { 0..0 }
+}
