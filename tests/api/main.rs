@@ -1,0 +1,12 @@
+//! Tests of the public Rust API. They are one binary, which links once.
+
+mod align;
+mod align_rules;
+mod cases;
+mod conllu;
+mod corpus;
+mod documents;
+mod graph_properties;
+mod paths;
+mod penman;
+mod penman_marks;
