@@ -1,9 +1,20 @@
 //! The `# ::key value` comments above a graph.
 
 use crate::graph::lines;
+use crate::{Error, Result};
 
 /// Keys whose value is free text, in which `::` starts no other key.
 const REST_OF_LINE: [&str; 6] = ["snt", "tok", "tokens", "lemmas", "node", "edge"];
+
+/// A bit of its own for each key that a record has only once, and 0 for any other.
+pub(super) fn single_key_bit(key: &[u8]) -> u8 {
+    match key {
+        b"id" => 1,
+        b"snt" => 2,
+        b"tok" => 4,
+        _ => 0,
+    }
+}
 
 /// Whether a byte may stand before a comment's first `::`.
 pub(super) fn opens_comment(byte: u8) -> bool {
@@ -48,9 +59,14 @@ pub(super) struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub fn of(comments: &'a str) -> Self {
-        let mut found = Self::default();
-        for (key, value) in fields(comments).filter(|field| !field.1.is_empty()) {
+    pub fn of(comments: &'a str) -> Result<Self> {
+        let (mut found, mut seen) = (Self::default(), 0);
+        for (key, value) in fields(comments) {
+            let single = single_key_bit(key.as_bytes());
+            if seen & single != 0 {
+                return Err(Error::input(format_args!("`::{key}` is given twice")));
+            }
+            seen |= single;
             let slot = match key {
                 "snt" => &mut found.sentence,
                 "tok" => &mut found.tok,
@@ -61,8 +77,10 @@ impl<'a> Fields<'a> {
                 "node" => &mut found.node,
                 _ => continue,
             };
-            slot.get_or_insert(value);
+            if !value.is_empty() {
+                slot.get_or_insert(value);
+            }
         }
-        found
+        Ok(found)
     }
 }

@@ -35,7 +35,7 @@ impl Graph {
 fn parse(record: &str, graph_start: usize, first_line: usize) -> Result<Graph> {
     let mut graph = Graph::over(GraphKind::Amr, record);
     let (comments, body) = record.split_at(graph_start);
-    let fields = Fields::of(comments);
+    let fields = Fields::of(comments)?;
     graph.comments = Text::of(comments, record);
     graph.sentence = fields.sentence.map_or_else(Text::default, |text| Text::of(text, record));
     read_tokens(&mut graph, &fields, record).map_err(|error| error.at_line(first_line))?;

@@ -8,9 +8,6 @@ use crate::Result;
 use crate::graph::Graph;
 use crate::graph::lines::{self, BOM, MAX_BYTES};
 
-/// Keys that a record has once, so that a second begins the next even with no blank line before it.
-const SINGLE_KEYS: [&[u8]; 3] = [b"id", b"snt", b"tok"];
-
 /// One graph's comments and text, not yet parsed.
 #[derive(Clone, Debug)]
 pub struct Record<'a> {
@@ -152,7 +149,7 @@ struct Progress {
     lines: usize,
     header_lines: usize,
     has_keys: bool,
-    /// Which of [`SINGLE_KEYS`] have begun a line, a bit each.
+    /// The once-only keys seen. A second begins the next record, even with no blank line before it.
     single_keys: u8,
     graph_start: Option<usize>,
     after_blank: bool,
@@ -175,10 +172,7 @@ impl Splitter {
                     comment.iter().take_while(|byte| metadata::opens_comment(**byte)).count();
                 let field = comment[opening..].strip_prefix(b"::");
                 let key = field.and_then(|field| field.split(u8::is_ascii_whitespace).next());
-                let single = SINGLE_KEYS
-                    .iter()
-                    .position(|single| Some(*single) == key)
-                    .map_or(0, |index| 1 << index);
+                let single = key.map_or(0, metadata::single_key_bit);
                 let begins_next = if in_graph {
                     key.is_some() || current.is_closed(record)
                 } else {
