@@ -33,6 +33,16 @@ pub(crate) fn utf8(bytes: &[u8], first_line: usize) -> Result<&str> {
     })
 }
 
+/// Where lines end in a carriage return alone, a whole file looks like one comment.
+pub(crate) fn check_endings(comments: &[u8]) -> Result<()> {
+    if comments.split(|&byte| byte == b'\n').any(|line| line.trim_ascii().contains(&b'\r')) {
+        return Err(Error::input(
+            "lines end in a carriage return alone; save the file with LF or CRLF",
+        ));
+    }
+    Ok(())
+}
+
 pub(crate) fn count_newlines(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', bytes).count()
 }

@@ -153,3 +153,9 @@ fn a_space_for_a_tab_is_named() {
     let cause = "line 3: sentence 1: the row has 9 columns, not 10; columns are separated by tabs, not spaces";
     assert_eq!(heads(&source("space_instead_of_tab")), [cause]);
 }
+
+#[test]
+fn carriage_returns_alone_are_not_read_as_one_comment() {
+    let outcome = heads(&source("udpipe_document_offsets").replace('\n', "\r"));
+    assert!(outcome[0].contains("lines end in a carriage return alone"), "{outcome:?}");
+}

@@ -200,3 +200,11 @@ fn nesting_up_to_the_limit_needs_little_stack() {
     };
     std::thread::Builder::new().stack_size(128 << 10).spawn(check).unwrap().join().unwrap();
 }
+
+#[test]
+fn carriage_returns_alone_are_not_read_as_one_comment() {
+    for name in ["missing_graph_in_batch", "bom_crlf_file_header"] {
+        let error = Graph::from_penman(&source(name).replace('\n', "\r")).unwrap_err();
+        assert!(error.cause().contains("lines end in a carriage return alone"), "{error}");
+    }
+}

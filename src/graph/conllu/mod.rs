@@ -62,6 +62,9 @@ impl<'a> Record<'a> {
             if self.text.len() > MAX_BYTES {
                 return Err(lines::too_long("sentence"));
             }
+            if self.rows == 0 {
+                lines::check_endings(self.text.as_bytes())?;
+            }
             let mut graph = Graph::over(GraphKind::Dependency, self.text);
             graph.sentence =
                 self.metadata("text").map_or_else(Text::default, |text| Text::of(text, self.text));
@@ -102,7 +105,7 @@ pub fn records(text: &str) -> impl Iterator<Item = Record<'_>> {
                 }
             }
             (record.text, rest) = (&rest[..end], &rest[end + blank..]);
-            if record.rows > 0 || record.metadata("text").is_some() {
+            if record.rows > 0 || record.metadata("text").is_some() || record.parse().is_err() {
                 number += 1;
                 return Some(record);
             }

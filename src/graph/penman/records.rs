@@ -63,6 +63,9 @@ impl Record<'_> {
     fn parse_up_to(&self, end: usize) -> Result<Graph> {
         let text = match &self.text {
             _ if self.untrimmed().len() > MAX_BYTES => Err(lines::too_long("record")),
+            Ok(text) if self.graph_start == text.len() => {
+                lines::check_endings(text.as_bytes()).map(|()| &**text)
+            }
             Ok(text) => Ok(&text[..end]),
             Err(bytes) => lines::utf8(&bytes[..end], self.first_line),
         };
@@ -200,7 +203,7 @@ impl Splitter {
         true
     }
 
-    /// The record made of the lines taken, unless they are only blanks and plain comments.
+    /// The record made of the lines taken, unless they are only blanks and sound, plain comments.
     fn finish<'a>(
         &mut self,
         length: usize,
@@ -211,13 +214,10 @@ impl Splitter {
         let first_line = self.lines_before + 1;
         self.lines_before += lines;
         self.records_before += 1;
-        (has_keys || length > MAX_BYTES || graph_start.is_some()).then(|| Record {
-            graph_start: graph_start.unwrap_or(length),
-            text,
-            number: self.records_before,
-            first_line,
-            header_lines,
-        })
+        let graph_start = graph_start.unwrap_or(length);
+        let record =
+            Record { text, number: self.records_before, first_line, header_lines, graph_start };
+        (has_keys || graph_start < length || record.parse().is_err()).then_some(record)
     }
 }
 
