@@ -82,6 +82,14 @@ impl Document {
         self.line
     }
 
+    /// Records the document's place in its file or batch, which is also its id if it has no other.
+    pub fn set_line(&mut self, line: usize) {
+        self.line = Some(line);
+        if self.id.is_none() || self.default_id {
+            (self.id, self.default_id) = (Some(line.into()), true);
+        }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -168,6 +176,13 @@ impl Document {
             GraphKind::Amr => self.amr(),
         };
         source.is_some_and(|source| !source.trim_ascii_start().is_empty())
+    }
+
+    /// The graph to use when none is named: the AMR, unless there are only dependencies.
+    pub fn main_graph(&self) -> GraphKind {
+        let only_dependencies =
+            self.has_graph(GraphKind::Dependency) && !self.has_graph(GraphKind::Amr);
+        if only_dependencies { GraphKind::Dependency } else { GraphKind::Amr }
     }
 
     fn check_relation(&self, index: usize, relation: &Relation) -> Result<()> {

@@ -66,9 +66,7 @@ impl Line {
             let id = json::find_id(&String::from_utf8_lossy(&self.bytes));
             BadDocument { id: id.unwrap_or_else(|| self.number.into()), line: self.number, error }
         })?;
-        document.line = Some(self.number);
-        document.default_id = document.id.is_none();
-        document.id.get_or_insert_with(|| self.number.into());
+        document.set_line(self.number);
         Ok(document)
     }
 }

@@ -109,12 +109,10 @@ fn trims(
 }
 
 fn kind(graph: Option<Graph>, document: &Document) -> GraphKind {
-    let only_dependencies =
-        document.has_graph(GraphKind::Dependency) && !document.has_graph(GraphKind::Amr);
     match graph {
+        Some(Graph::Amr) => GraphKind::Amr,
         Some(Graph::Dep) => GraphKind::Dependency,
-        None if only_dependencies => GraphKind::Dependency,
-        _ => GraphKind::Amr,
+        None => document.main_graph(),
     }
 }
 
