@@ -118,9 +118,10 @@ impl<R: BufRead> Iterator for Reader<R> {
                 let outcome = lines::read_line(input, &mut self.line);
                 if outcome != Ok(true) {
                     self.input = None;
-                }
-                if let Err(error) = outcome {
-                    return Some(Err(error));
+                    match outcome {
+                        Ok(_) => break,
+                        Err(error) => return Some(Err(error)),
+                    }
                 }
             }
             let bom = self.line.strip_prefix(BOM.as_bytes()).filter(|_| record.is_empty());
