@@ -6,13 +6,14 @@ mod hub;
 mod input;
 mod options;
 mod output;
+mod plot;
 mod progress;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{align, classify, convert, evaluate, fit, trim};
+use commands::{align, classify, convert, evaluate, experiment, fit, trim};
 
 /// Names the relations between entities in text, using AMR graphs and dependency trees
 #[derive(Parser)]
@@ -30,6 +31,7 @@ enum Command {
     Align(align::Args),
     Trim(trim::Args),
     Convert(convert::Args),
+    Experiment(experiment::Args),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Align(args) => align::run(args),
         Command::Trim(args) => trim::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Experiment(args) => experiment::run(args),
     };
     outcome.unwrap_or_else(|error| {
         progress::say(format_args!("error: {error:#}"));

@@ -3,6 +3,7 @@
 mod calibrate;
 mod design;
 mod examples;
+pub mod experiment;
 mod fit;
 mod metrics;
 mod progress;

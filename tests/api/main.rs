@@ -6,6 +6,7 @@ mod cases;
 mod conllu;
 mod corpus;
 mod documents;
+mod experiment;
 mod graph_properties;
 mod paths;
 mod penman;

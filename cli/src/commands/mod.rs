@@ -4,5 +4,6 @@ pub mod align;
 pub mod classify;
 pub mod convert;
 pub mod evaluate;
+pub mod experiment;
 pub mod fit;
 pub mod trim;

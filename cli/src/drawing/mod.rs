@@ -1,7 +1,7 @@
 //! Pictures of a pair: its sentence and graph, with the two entities and the path between them.
 
 mod amr;
-mod canvas;
+pub mod canvas;
 mod dependency;
 mod folder;
 mod layers;

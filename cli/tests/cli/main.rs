@@ -3,6 +3,7 @@
 mod align;
 mod convert;
 mod drawing;
+mod experiment;
 mod trim;
 
 use std::io::{Seek, Write};
