@@ -8,6 +8,7 @@ mod corpus;
 mod documents;
 mod experiment;
 mod graph_properties;
+mod model;
 mod paths;
 mod penman;
 mod penman_marks;
