@@ -25,6 +25,7 @@
 mod compute;
 pub mod document;
 mod error;
+mod ffi;
 pub mod graph;
 pub mod learn;
 pub mod model;

@@ -1,0 +1,59 @@
+// Everything works on a thread with a 128 KiB stack, the deepest allowed graph included.
+
+#include "check.h"
+
+#include <pthread.h>
+
+enum { DEEPEST = 1000 };
+
+// "Geese ate grass", with a chain of `depth` nodes from the geese to the grass.
+static relgraph_document *nested(int depth) {
+  static char amr[32 * DEEPEST];
+  char *end = amr + sprintf(amr, "(g / goose");
+  for (int level = 2; level < depth; level++) end += sprintf(end, " :mod (t%d / thing", level);
+  end += sprintf(end, " :mod (g2 / grass");
+  memset(end, ')', (size_t)depth);
+
+  relgraph_document *document = pair_in("Geese ate grass", "Geese", "grass");
+  OK(relgraph_document_set_amr(document, amr, (size_t)(end + depth - amr)));
+  return document;
+}
+
+static void *work(void *unused) {
+  relgraph_batch *batch, *aligned;
+  OK(relgraph_batch_new(&batch));
+  add_and_free(batch, nested(DEEPEST));
+  add_and_free(batch, nested(DEEPEST + 1));
+
+  relgraph_report *report;
+  relgraph_results *results;
+  OK(relgraph_align(batch, NULL, &aligned, &report));
+  IS_ERROR(relgraph_report_error(report, 0), LIMIT, "line 2");
+  OK(relgraph_trim(aligned, NULL, &results));
+  CHECK(relgraph_row_edges(relgraph_results_row(results, 0)) == DEEPEST - 1);
+  relgraph_results_free(results);
+
+  relgraph_model *model = fit_sample(NULL);
+  OK(relgraph_model_save(model, scratch("model")));
+  relgraph_model_free(model);
+  OK(relgraph_model_open(scratch("model"), NULL, &model));
+  results = classify(model, batch);
+  CHECK(relgraph_row_label(relgraph_results_row(results, 0)) != NULL);
+  IS_ERROR(relgraph_row_error(relgraph_results_row(results, 1)), LIMIT, "1000");
+
+  relgraph_results_free(results);
+  relgraph_model_free(model);
+  relgraph_report_free(report);
+  relgraph_batch_free(aligned);
+  relgraph_batch_free(batch);
+  return unused;
+}
+
+int main(void) {
+  pthread_attr_t attributes;
+  pthread_t thread;
+  CHECK(pthread_attr_init(&attributes) == 0);
+  CHECK(pthread_attr_setstacksize(&attributes, 128 * 1024) == 0);
+  CHECK(pthread_create(&thread, &attributes, work, NULL) == 0 && pthread_join(thread, NULL) == 0);
+  pthread_attr_destroy(&attributes);
+}
