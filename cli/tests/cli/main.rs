@@ -1,12 +1,17 @@
 //! Tests that run the `relgraph` program. They are one binary, which links once.
 
 mod align;
+mod classify;
 mod convert;
 mod drawing;
+mod evaluate;
 mod experiment;
+mod fit;
+mod help;
+mod hub;
 mod trim;
+mod workspace;
 
-use std::io::{Seek, Write};
 use std::process::Command;
 
 #[derive(Debug)]
@@ -38,12 +43,4 @@ fn run(command: &mut Command) -> Run {
 
 fn relgraph(args: &[&str]) -> Run {
     run(&mut command(args))
-}
-
-#[allow(dead_code)]
-fn relgraph_reading(stdin: &str, args: &[&str]) -> Run {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(stdin.as_bytes()).unwrap();
-    file.rewind().unwrap();
-    run(command(args).stdin(file))
 }
