@@ -38,10 +38,11 @@ impl Graph {
     }
 
     fn write_comments(&self, out: &mut String) {
+        let is_padding = |c: char| c.is_ascii_whitespace() || c == '\u{feff}';
         let is_replaced = |field: &(&str, &str)| REPLACED_KEYS.contains(&field.0);
-        for line in self.text(self.comments).trim_ascii().lines() {
+        for line in self.text(self.comments).trim_matches(is_padding).lines() {
             if !fields_of_line(line).any(|field| is_replaced(&field)) {
-                out.extend([line.trim_ascii(), "\n"]);
+                out.extend([line.trim_matches(is_padding), "\n"]);
                 continue;
             }
             let mut opening = "# ::";
