@@ -26,9 +26,9 @@ def padded(batch: list[list[int]]) -> tuple[NDArray[np.int32], NDArray[np.int32]
 
 
 def fused_graph(model: Path) -> Any:
-    """BERT in the fused operators that ONNX Runtime's transformer optimiser aims for.
+    """BERT in the fused operators that ONNX Runtime's transformer optimiser makes of it.
 
-    The optimiser itself does not recognise attention in current exports.
+    It is built directly, since the optimiser finds attention in some exports and not in others.
     """
     from onnx import TensorProto, helper, numpy_helper
     from safetensors.numpy import load_file
