@@ -95,9 +95,12 @@ def serve(
     """Sends its best setting and some vectors, then times each list of lines that it is sent."""
     peers = [Peer(engine, model, cache, threads, streams) for streams in sorted({1, threads})]
     best, budget = tune(peers, lines)
+    quickest = min(
+        peers, key=lambda peer: seconds(lambda: [peer.classify([line], 1) for line in lines[:10]])
+    )
     probe = best.vectors([json.loads(line) for line in lines[:32]], budget)
     pipe.send((f"{best.streams} at a time, of {budget} pieces", probe))
     with suppress(EOFError):
         while lines := pipe.recv():
-            peer = peers[0] if len(lines) == 1 else best
+            peer = quickest if len(lines) == 1 else best
             pipe.send(seconds(partial(peer.classify, lines, budget)))

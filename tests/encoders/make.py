@@ -48,7 +48,7 @@ def byte_pairs() -> Any:
         corpus(), PIECES, special_tokens=ROBERTA_SPECIALS, show_progress=False
     )
     model = json.loads(trained.to_str())["model"]
-    merges = [tuple(merge) for merge in model["merges"]]
+    merges: Any = [tuple(merge) for merge in model["merges"]]
     return transformers.RobertaTokenizer(vocab=model["vocab"], merges=merges)
 
 
@@ -130,7 +130,7 @@ def save_legacy() -> None:
     vocabulary = word_pieces(lowercase=False)
     ordered = sorted(vocabulary, key=vocabulary.__getitem__)
     (folder / "vocab.txt").write_text("".join(f"{piece}\n" for piece in ordered))
-    config = shape(vocabulary, 2, 64) | {"model_type": "bert"}
+    config: dict[str, Any] = shape(vocabulary, 2, 64) | {"model_type": "bert"}
     (folder / "config.json").write_text(json.dumps(config, indent=2) + "\n")
     model = randomised(transformers.BertForPreTraining(transformers.BertConfig(**config)))
     weights = {
@@ -167,7 +167,8 @@ def save_tiny() -> None:
     config = transformers.XLMRobertaConfig(
         **shape(tokenizer, 2, 66), **roberta, hidden_act="gelu_new"
     )
-    save("xlm-roberta", transformers.XLMRobertaModel(config).half(), tokenizer)
+    model: Any = transformers.XLMRobertaModel(config)
+    save("xlm-roberta", model.half(), tokenizer)
 
     save_legacy()
 
