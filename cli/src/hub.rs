@@ -134,6 +134,7 @@ impl Hub {
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .user_agent(concat!("relgraph/", env!("CARGO_PKG_VERSION")))
             .timeout_connect(Some(Duration::from_secs(30)))
+            .timeout_recv_body(Some(Duration::from_secs(2 * 3600)))
             .timeout_recv_response(Some(Duration::from_secs(600)));
         Self {
             agent: config.build().into(),

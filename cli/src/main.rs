@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{align, classify, convert, evaluate, experiment, fit, trim};
+use commands::{align, classify, convert, evaluate, experiment, fit, train, trim};
 
 /// Names the relations between entities in text, using AMR graphs and dependency trees
 #[derive(Parser)]
@@ -28,6 +28,7 @@ enum Command {
     Fit(fit::Args),
     Classify(classify::Args),
     Evaluate(evaluate::Args),
+    Train(train::Args),
     Align(align::Args),
     Trim(trim::Args),
     Convert(convert::Args),
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
         Command::Fit(args) => fit::run(args),
         Command::Classify(args) => classify::run(args),
         Command::Evaluate(args) => evaluate::run(args),
+        Command::Train(args) => train::run(args),
         Command::Align(args) => align::run(args),
         Command::Trim(args) => trim::run(args),
         Command::Convert(args) => convert::run(args),

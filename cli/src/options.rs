@@ -1,6 +1,7 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use anyhow::Result;
 use relgraph::learn::{EncoderOptions, ExampleOptions, Graphs};
@@ -18,7 +19,7 @@ pub struct RuntimeArgs {
     device: Device,
 
     /// How many threads compute [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     threads: Option<NonZeroUsize>,
 
     /// auto, int8 or f32; auto is int8 on the CPU
@@ -42,11 +43,11 @@ impl RuntimeArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Encoder")]
 pub struct EncoderArgs {
-    /// A folder, or the name of a Hugging Face model
+    /// The folder or name of a Hugging Face model, or the folder of a relgraph model
     #[arg(long, value_name = "FOLDER|NAME", default_value = DEFAULT_ENCODER)]
     encoder: String,
 
-    /// How many of the encoder's layers to run [default: three quarters]
+    /// How many of the encoder's layers to run [default: all to train, three quarters to fit]
     #[arg(long, value_name = "N")]
     layers: Option<usize>,
 
@@ -62,14 +63,18 @@ impl EncoderArgs {
 
     /// Downloads the encoder if it is a name that the cache lacks.
     pub fn resolve(&self) -> Result<EncoderOptions> {
-        let mut options = EncoderOptions::new(hub::locate(&self.encoder)?);
+        Ok(self.options(&hub::locate(&self.encoder)?))
+    }
+
+    pub fn options(&self, folder: &Path) -> EncoderOptions {
+        let mut options = EncoderOptions::new(folder);
         (options.layers, options.lowercase) = (self.layers, self.lowercase);
-        Ok(options)
+        options
     }
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Examples")]
+#[command(next_help_heading = "Learning")]
 pub struct ExampleArgs {
     /// The graphs to read: auto, none, dep or amr; auto is every kind that the examples have
     #[arg(long, default_value = "auto")]
@@ -88,10 +93,10 @@ pub struct ExampleArgs {
     none_label: Option<String>,
 
     /// Learn from at most K pairs of each label
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", value_parser = count)]
     shots: Option<NonZeroUsize>,
 
-    /// Chooses the pairs for --shots
+    /// Seeds every random choice
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
@@ -104,4 +109,9 @@ impl ExampleArgs {
         (options.shots, options.seed) = (self.shots, self.seed);
         options
     }
+}
+
+/// Parses an argument that counts something.
+pub fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number, 1 or more")
 }

@@ -3,13 +3,15 @@
 use burn_cuda::{Cuda, CudaDevice};
 use cudarc::driver::CudaContext;
 
-use super::burn::Burn;
+use super::Kernels;
 use super::runtime::device_error;
 use crate::Result;
 
-pub(super) fn open(index: usize) -> Result<Burn<Cuda>> {
+impl Kernels for Cuda {}
+
+pub(super) fn open(index: usize) -> Result<CudaDevice> {
     probe(index).map_err(|cause| device_error(format!("cannot use CUDA: {cause}")))?;
-    Ok(Burn::new(CudaDevice::new(index)))
+    Ok(CudaDevice::new(index))
 }
 
 fn probe(index: usize) -> Result<(), String> {

@@ -3,12 +3,17 @@
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+#[cfg(feature = "cuda")]
+use burn_cuda::Cuda;
+use burn_flex::{Flex, FlexDevice};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Compute, Cpu};
+use super::{Compute, Cpu, Kernels};
 use crate::{Error, ErrorKind, Result};
 
 const MAX_THREADS: usize = 1024;
+#[cfg(not(feature = "cuda"))]
+const NO_CUDA: &str = "cannot use CUDA: this build lacks the `cuda` feature";
 
 /// The processor that runs the encoder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,6 +85,13 @@ pub(crate) trait ComputeTask {
     fn run<C: Compute>(self, compute: C) -> Result<Self::Output>;
 }
 
+/// Work that is generic over the burn backend which a [`Runtime`] selects for training.
+pub(crate) trait TrainingTask {
+    type Output;
+
+    fn run<B: Kernels>(self, device: B::Device) -> Result<Self::Output>;
+}
+
 impl Runtime {
     pub(crate) fn thread_pool(&self) -> Result<ThreadPool> {
         let cores = || std::thread::available_parallelism().ok();
@@ -102,11 +114,22 @@ impl Runtime {
                 Err(Error::argument("int8 runs on the CPU only: use f32 with cuda"))
             }
             #[cfg(feature = "cuda")]
-            (Device::Cuda(index), _) => task.run(super::cuda::open(index)?),
-            #[cfg(not(feature = "cuda"))]
-            (Device::Cuda(_), _) => {
-                Err(device_error("cannot use CUDA: this build lacks the `cuda` feature"))
+            (Device::Cuda(index), _) => {
+                task.run(super::Burn::<Cuda>::new(super::cuda::open(index)?))
             }
+            #[cfg(not(feature = "cuda"))]
+            (Device::Cuda(_), _) => Err(device_error(NO_CUDA)),
+        }
+    }
+
+    /// Training is in f32 whatever the precision.
+    pub(crate) fn dispatch_training<T: TrainingTask>(&self, task: T) -> Result<T::Output> {
+        match self.device {
+            Device::Auto | Device::Cpu => task.run::<Flex>(FlexDevice),
+            #[cfg(feature = "cuda")]
+            Device::Cuda(index) => task.run::<Cuda>(super::cuda::open(index)?),
+            #[cfg(not(feature = "cuda"))]
+            Device::Cuda(_) => Err(device_error(NO_CUDA)),
         }
     }
 }

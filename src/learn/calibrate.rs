@@ -2,8 +2,6 @@
 
 use crate::compute::softmax;
 
-/// The scale that suits ridge scores when nothing can be held out, as found on dev splits.
-const USUAL_SCALE: f32 = 9.0;
 /// How many examples' worth of evidence holds the scale and the offset near their usual values.
 const PRIOR_STRENGTH: f32 = 3.0;
 const ROUNDS: usize = 8;
@@ -17,15 +15,15 @@ pub(super) struct Calibration {
 
 impl Calibration {
     /// Maximises the likelihood of held-out examples, each given as its scores and its label.
-    pub fn fit(examples: &[(&[f32], usize)], none_label: Option<usize>) -> Self {
-        let mut best = Self { scale: USUAL_SCALE, none_offset: 0.0 };
+    pub fn fit(examples: &[(&[f32], usize)], none_label: Option<usize>, usual_scale: f32) -> Self {
+        let mut best = Self { scale: usual_scale, none_offset: 0.0 };
         for _ in 0..ROUNDS {
             let log_ratio = root(-3.0, 2.0, |log_ratio| {
-                let trial = Self { scale: USUAL_SCALE * log_ratio.exp(), ..best };
+                let trial = Self { scale: usual_scale * log_ratio.exp(), ..best };
                 let slope = trial.slope(examples, none_label, |scores, label| scores[label]);
                 slope * trial.scale + PRIOR_STRENGTH * log_ratio
             });
-            best.scale = USUAL_SCALE * log_ratio.exp();
+            best.scale = usual_scale * log_ratio.exp();
             let Some(none) = none_label else { break };
             best.none_offset = root(-8.0, 8.0, |none_offset| {
                 let trial = Self { none_offset, ..best };
@@ -84,14 +82,14 @@ mod tests {
             })
             .collect();
         let examples: Vec<_> = drawn.iter().map(|(scores, label)| (&scores[..], *label)).collect();
-        let found = Calibration::fit(&examples, Some(2));
+        let found = Calibration::fit(&examples, Some(2), 9.0);
         assert!((found.scale - 4.0).abs() < 0.15, "{found:?}");
         assert!((found.none_offset - 1.0).abs() < 0.08, "{found:?}");
     }
 
     #[test]
     fn keeps_the_usual_values_without_evidence() {
-        let found = Calibration::fit(&[], Some(0));
-        assert!((found.scale - USUAL_SCALE).abs() < 0.02 && found.none_offset.abs() < 0.01);
+        let found = Calibration::fit(&[], Some(0), 9.0);
+        assert!((found.scale - 9.0).abs() < 0.02 && found.none_offset.abs() < 0.01);
     }
 }

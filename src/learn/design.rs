@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rten_tensor::prelude::*;
 
 use crate::compute::{Matrix, add_scaled, product};
-use crate::model::{Features, Source, Sources, Symbol, blocks};
+use crate::model::{Block, Features, Source, Symbol};
 
 /// Rows widened to f32 at a time.
 const CHUNK: usize = 256;
@@ -43,9 +43,10 @@ pub(super) struct Design {
 
 impl Design {
     /// Symbols of fewer than `least_count` examples are dropped.
-    pub fn new(rows: Vec<Row>, sources: Sources, width: usize, least_count: usize) -> Self {
+    pub fn new(rows: Vec<Row>, blocks: &[Block], least_count: usize) -> Self {
+        let width = rows[0].vectors.len() / blocks.len();
         let mut feature_sources: Vec<_> =
-            blocks(sources).flat_map(|block| vec![block.source; width]).collect();
+            blocks.iter().flat_map(|block| vec![block.source; width]).collect();
         let dense_width = feature_sources.len();
 
         let mut counts = HashMap::new();
@@ -70,10 +71,14 @@ impl Design {
         let centres = centres(&dense, width, dense_width / width);
         dense.par_iter_mut().for_each(|row| {
             let mut vectors = row.to_f32_vec();
-            Features::standardize(&mut vectors, sources, &centres);
+            Features::standardize(&mut vectors, blocks, &centres);
             row.convert_from_f32_slice(&vectors);
         });
         Self { dense, sparse, dense_width, centres, symbols, feature_sources }
+    }
+
+    pub fn height(&self) -> usize {
+        self.dense.len()
     }
 
     fn widen(&self, examples: Range<usize>, into: &mut Matrix) {
@@ -84,20 +89,20 @@ impl Design {
         }
     }
 
-    /// The inner products of all examples over the features of one source.
-    pub fn gram(&self, source: Source) -> Matrix {
-        let count = self.dense.len();
+    /// The inner products of the first `count` examples over the features of one source.
+    pub fn gram(&self, source: Source, count: usize) -> Matrix {
         let mut gram = Matrix::zeros(count, count);
         let dense_sources = &self.feature_sources[..self.dense_width];
         if let Some(start) = dense_sources.iter().position(|&own| own == source) {
             let length = dense_sources[start..].iter().take_while(|&&own| own == source).count();
-            let values = self.dense.iter().flat_map(|row| row[start..][..length].to_f32_vec());
+            let values =
+                self.dense[..count].iter().flat_map(|row| row[start..][..length].to_f32_vec());
             let vectors = Matrix { width: length, values: values.collect() };
             product(&mut gram.values, 1.0, vectors.view(), vectors.view().transposed());
         }
 
         let mut holders = vec![Vec::new(); self.feature_sources.len()];
-        for (example, row) in self.sparse.iter().enumerate() {
+        for (example, row) in self.sparse[..count].iter().enumerate() {
             for &(feature, value) in row {
                 if self.feature_sources[feature as usize] == source {
                     holders[feature as usize].push((example, value));
@@ -145,9 +150,9 @@ impl Design {
         scores
     }
 
-    /// Sums `scores`, which has a row for each example, onto the features.
+    /// Sums `scores`, which has a row for each of the first examples, onto the features.
     pub fn transposed_times(&self, scores: &Matrix) -> Matrix {
-        let (count, columns) = (self.dense.len(), scores.width);
+        let (count, columns) = (scores.height(), scores.width);
         let stripe = |stripe: usize| {
             // Transposed, so that the wide matrix is read along its rows.
             let mut sum = Matrix::zeros(columns, self.dense_width);

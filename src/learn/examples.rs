@@ -10,9 +10,10 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
+use super::unlabelled;
 use crate::document::{Analysis, BadDocument, Document, Relation};
 use crate::graph::GraphKind;
-use crate::model::{AsDocument, Job, Source, Sources};
+use crate::model::{AsDocument, Job, Settings, Source, Sources, types};
 use crate::{Error, Result};
 
 /// What corpora call "no relation". The first is ours, for data that has none of them.
@@ -59,16 +60,24 @@ pub struct ExampleOptions {
     /// Keep at most this many pairs of each label, drawn by `seed`.
     pub shots: Option<NonZeroUsize>,
     pub seed: u64,
+    /// Ignore the pairs that `shots` leaves over. Otherwise `fit` reads them without their labels.
+    pub no_unlabelled: bool,
 }
+
+/// A document, and those of its pairs that were chosen.
+pub(super) type Selection<'a> = (&'a Document, Vec<Relation>);
 
 /// Labelled pairs, checked and ready to learn from.
 pub struct Examples<'a> {
     /// The documents that have a chosen pair.
-    pub(super) documents: Vec<(&'a Document, Vec<Relation>)>,
+    pub(super) documents: Vec<Selection<'a>>,
+    unlabelled: Vec<Selection<'a>>,
     pub(super) labels: Vec<String>,
     pub(super) none_label: Option<String>,
     pub(super) negatives: bool,
     pub(super) sources: Sources,
+    pub(super) graphs: Graphs,
+    seed: u64,
 }
 
 impl<'a> Examples<'a> {
@@ -85,23 +94,63 @@ impl<'a> Examples<'a> {
             Graphs::Only(kind) => vec![kind],
         };
 
-        let read = |document| {
-            let job =
-                Job::new(document, &kinds, |analysis| labelled_pairs(analysis, unlisted_label))?;
-            Ok((job.analysis.document(), job.pairs))
-        };
-        let mut documents = all_or_list(documents.iter().map(read))?;
-        if let Some(shots) = options.shots {
-            sample(&mut documents, shots.get(), options.seed);
-        }
+        let mut documents =
+            choose(documents, &kinds, |analysis| labelled_pairs(analysis, unlisted_label))?;
+        let left_over =
+            options.shots.map(|shots| sample(&mut documents, shots.get(), options.seed));
+        let unlabelled = left_over.filter(|_| !options.no_unlabelled).unwrap_or_default();
         documents.retain(|(_, pairs)| !pairs.is_empty());
 
-        let pairs = documents.iter().flat_map(|(_, pairs)| pairs);
-        let labels: BTreeSet<&String> = pairs.filter_map(|pair| pair.label.as_ref()).collect();
-        let labels: Vec<String> = labels.into_iter().cloned().collect();
+        let labels = labels_of(&documents)?;
         check_labels(&labels, unlisted_label)?;
         let sources = available_sources(&documents, &kinds, options)?;
-        Ok(Self { documents, labels, none_label, negatives: options.negatives, sources })
+        let ExampleOptions { negatives, graphs, seed, .. } = *options;
+        Ok(Self { documents, unlabelled, labels, none_label, negatives, sources, graphs, seed })
+    }
+
+    /// Adds pairs for `fit` to read without their labels. They should be as common or rare in their
+    /// relations as the pairs that the model will meet.
+    pub fn add_unlabelled(&mut self, documents: &'a [impl AsDocument]) -> Result<()> {
+        let pairs = |analysis: &Analysis| match analysis.document().relations() {
+            _ if self.negatives => analysis.candidates(),
+            Some(listed) => Ok(listed.to_vec()),
+            None => Err(Error::input("there is no `relations` list of pairs")),
+        };
+        self.unlabelled.extend(choose(documents, &self.sources.graph_kinds(), pairs)?);
+        Ok(())
+    }
+
+    /// All the labelled pairs of other documents, read as these were: the dev examples of `train`.
+    pub fn for_testing<'b>(&self, documents: &'b [impl AsDocument]) -> Result<Examples<'b>> {
+        let unlisted_label = self.none_label.as_deref().filter(|_| self.negatives);
+        let documents = choose(documents, &self.sources.graph_kinds(), |analysis| {
+            labelled_pairs(analysis, unlisted_label)
+        })?;
+        let labels = labels_of(&documents)?;
+        let Self { negatives, sources, graphs, seed, .. } = *self;
+        let none_label = self.none_label.clone().filter(|none| labels.contains(none));
+        Ok(Examples {
+            documents,
+            unlabelled: Vec::new(),
+            labels,
+            none_label,
+            negatives,
+            sources,
+            graphs,
+            seed,
+        })
+    }
+
+    pub(super) fn draw_unlabelled(&self) -> Vec<Selection<'a>> {
+        if self.pair_count() > unlabelled::MOST_LABELLED {
+            return Vec::new();
+        }
+        unlabelled::draw(self.unlabelled.clone(), &mut ChaCha8Rng::seed_from_u64(self.seed))
+    }
+
+    pub(super) fn settings(&self, sources: Sources, symbols: Option<Vec<u64>>) -> Settings {
+        let (labels, none_label) = (self.labels.clone(), self.none_label.clone());
+        Settings { labels, none_label, negatives: self.negatives, sources, symbols }
     }
 
     pub fn pair_count(&self) -> usize {
@@ -111,6 +160,27 @@ impl<'a> Examples<'a> {
     pub(super) fn label_index(&self, label: Option<&String>) -> Option<usize> {
         self.labels.binary_search(label?).ok()
     }
+}
+
+/// Checks each document with its graphs of the given `kinds`, and lets `pairs` choose from it.
+fn choose<'a>(
+    documents: &'a [impl AsDocument],
+    kinds: &[GraphKind],
+    pairs: impl Fn(&Analysis) -> Result<Vec<Relation>>,
+) -> Result<Vec<Selection<'a>>> {
+    let read = |document| {
+        Job::new(document, kinds, &pairs).map(|job| (job.analysis.document(), job.pairs))
+    };
+    all_or_list(documents.iter().map(read))
+}
+
+fn labels_of(documents: &[Selection]) -> Result<Vec<String>> {
+    let pairs = documents.iter().flat_map(|(_, pairs)| pairs);
+    let labels: BTreeSet<&String> = pairs.filter_map(|pair| pair.label.as_ref()).collect();
+    if labels.is_empty() {
+        return Err(Error::input("there are no labelled pairs"));
+    }
+    Ok(labels.into_iter().cloned().collect())
 }
 
 /// A document's pairs with their labels. Given `unlisted_label`, the other candidates get that.
@@ -187,7 +257,6 @@ fn choose_none_label(labels: &BTreeSet<&str>, options: &ExampleOptions) -> Resul
 
 fn check_labels(labels: &[String], unlisted_label: Option<&str>) -> Result<()> {
     let cause = match labels {
-        [] => "there are no labelled pairs".into(),
         _ if unlisted_label.is_some_and(|none| labels.iter().all(|label| label != none)) => {
             "there are no negatives to learn from: every pair within a sentence is related".into()
         }
@@ -197,7 +266,8 @@ fn check_labels(labels: &[String], unlisted_label: Option<&str>) -> Result<()> {
     Err(Error::input(cause))
 }
 
-fn sample(documents: &mut [(&Document, Vec<Relation>)], shots: usize, seed: u64) {
+/// Keeps `shots` pairs of each label, and returns the others with their labels removed.
+fn sample<'a>(documents: &mut [Selection<'a>], shots: usize, seed: u64) -> Vec<Selection<'a>> {
     let mut by_label: BTreeMap<_, Vec<(usize, usize)>> = BTreeMap::new();
     for (document, (_, pairs)) in documents.iter().enumerate() {
         for (index, pair) in pairs.iter().enumerate() {
@@ -211,14 +281,16 @@ fn sample(documents: &mut [(&Document, Vec<Relation>)], shots: usize, seed: u64)
         ids.into_iter().take(shots)
     };
     let drawn: HashSet<_> = by_label.into_values().flat_map(draw).collect();
-    for (document, (_, pairs)) in documents.iter_mut().enumerate() {
-        let mut is_drawn = (0..).map(|index| drawn.contains(&(document, index)));
-        pairs.retain(|_| is_drawn.next() == Some(true));
-    }
+    let split = |(place, (document, pairs)): (usize, &mut Selection<'a>)| {
+        let mut is_drawn = (0..).map(|index| drawn.contains(&(place, index)));
+        let others = pairs.extract_if(.., |_| is_drawn.next() != Some(true));
+        (*document, others.map(|pair| Relation { label: None, ..pair }).collect())
+    };
+    documents.iter_mut().enumerate().map(split).collect()
 }
 
 fn available_sources(
-    documents: &[(&Document, Vec<Relation>)],
+    documents: &[Selection],
     kinds: &[GraphKind],
     options: &ExampleOptions,
 ) -> Result<Sources> {
@@ -233,11 +305,8 @@ fn available_sources(
             )));
         }
     }
-    let is_typed = |(document, pairs): &(&Document, Vec<Relation>)| {
-        pairs.iter().any(|pair| {
-            document.entity_type(pair.head).and(document.entity_type(pair.tail)).is_some()
-        })
-    };
+    let is_typed =
+        |(document, pairs): &Selection| pairs.iter().any(|pair| types(document, pair).is_some());
     Ok(if !options.no_types && documents.iter().any(is_typed) {
         sources.with(Source::Types)
     } else {

@@ -1,6 +1,4 @@
-//! Learns linear heads on a frozen encoder, in closed form.
-
-use std::path::{Path, PathBuf};
+//! Learns linear heads on a frozen network, in closed form.
 
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
@@ -8,120 +6,126 @@ use rten_tensor::prelude::*;
 
 use super::calibrate::Calibration;
 use super::design::{Design, Row};
-use super::examples::{Examples, all_or_list};
+use super::examples::{Examples, Selection, all_or_list};
 use super::progress::{Observer, Progress};
 use super::ridge::{DUAL_LIMIT, Problem, Solution};
+use super::{EncoderOptions, unlabelled};
 use crate::Result;
 use crate::compute::{Matrix, Runtime};
-use crate::document::Relation;
-use crate::model::{Classifier, Engine, Job, Model, Settings, Weights};
-use crate::network::Checkpoint;
+use crate::document::{BadDocument, Relation};
+use crate::model::{
+    Classifier, Engine, FittedHeads, Head, Job, Model, Request, Sources, Weights, blocks,
+};
 
 /// Documents encoded between two reports of progress, for each thread.
 const DOCUMENTS_A_THREAD: usize = 128;
+/// The scale that suits ridge scores when nothing can be held out, as found on dev splits.
+const USUAL_SCALE: f32 = 9.0;
 
-/// The encoder that a model is built on.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct EncoderOptions {
-    /// A Hugging Face checkpoint, or a relgraph model.
-    pub folder: PathBuf,
-    /// How many layers to run. By default three quarters, which on dev splits do as well as all.
-    pub layers: Option<usize>,
-    /// Overrides what the folder says or implies about letter case.
-    pub lowercase: Option<bool>,
-}
-
-impl EncoderOptions {
-    pub fn new(folder: impl AsRef<Path>) -> Self {
-        Self { folder: folder.as_ref().to_owned(), layers: None, lowercase: None }
-    }
-}
-
-struct Example {
-    row: Row,
-    label: usize,
-    /// Examples of one group share a context.
-    group: usize,
-}
-
-/// Learns the examples' labels.
+/// Learns the examples' labels, in seconds for a few and in linear time for many.
 pub fn fit(
     examples: &Examples,
     encoder: &EncoderOptions,
     runtime: &Runtime,
     observer: &mut Observer,
 ) -> Result<Model> {
-    let engine = load(encoder, runtime)?;
-    let encoded = encode(&engine, examples, observer)?;
-    let classifier = engine.pool.install(|| solve(&engine, examples, encoded));
+    // On dev splits the top quarter of a pretrained encoder adds nothing.
+    let checkpoint = runtime.thread_pool()?.install(|| encoder.open(|depth| depth - depth / 4))?;
+    let engine = Engine::load(checkpoint, runtime)?;
+    let unlabelled = examples.draw_unlabelled();
+    let total = examples.documents.iter().chain(&unlabelled).map(|(_, pairs)| pairs.len()).sum();
+
+    let mut progress = Progress { total, ..Progress::default() };
+    let mut encode =
+        |documents| encode(&engine, documents, examples.sources, &mut progress, observer);
+    let labelled = all_or_list(encode(&examples.documents)?)?;
+    let unlabelled = encode(&unlabelled)?.into_iter().flatten().flatten().map(|(row, _)| row);
+
+    let mut contexts = HashMap::new();
+    let (mut rows, groups): (Vec<_>, Vec<_>) = (labelled.into_iter().flatten())
+        .map(|(row, context)| {
+            let next = contexts.len();
+            // Enough to tell contexts apart, without hashing a long one for each of its pairs.
+            let key = (context.len(), &context[..context.floor_char_boundary(256)]);
+            (row, *contexts.entry(key).or_insert(next))
+        })
+        .collect();
+    rows.extend(unlabelled);
+    let classifier = engine.pool.install(|| solve(&engine, examples, rows, &groups));
     Ok(Model::new(engine, classifier))
 }
 
-fn load(options: &EncoderOptions, runtime: &Runtime) -> Result<Engine> {
-    let pool = runtime.thread_pool()?;
-    let (checkpoint, averaged_layers, encoder) = pool.install(|| {
-        let mut checkpoint = Checkpoint::open(&options.folder, options.lowercase)?;
-        let depth = checkpoint.config.layers;
-        let layers = options.layers.unwrap_or(depth - depth / 4);
-        checkpoint.keep_layers(layers)?;
-        // The upper half of an encoder holds the most about relations.
-        let averaged_layers = layers.saturating_sub(depth / 2).max(layers.div_ceil(3));
-        runtime.dispatch(&checkpoint).map(|encoder| (checkpoint, averaged_layers, encoder))
-    })?;
-    Ok(Engine { checkpoint, pool, averaged_layers, encoder })
-}
+/// The features of a document's pairs, each with its context.
+type Encoded<'a> = Result<Vec<(Row, &'a str)>, BadDocument>;
 
-fn encode(engine: &Engine, examples: &Examples, observer: &mut Observer) -> Result<Vec<Example>> {
-    let kinds = examples.sources.graph_kinds();
-    let mut status = Progress { total: examples.pair_count(), ..Progress::default() };
-    let (mut encoded, mut groups) = (Vec::new(), HashMap::new());
-    for chunk in examples.documents.chunks(DOCUMENTS_A_THREAD * engine.pool.current_num_threads()) {
-        status.report(observer)?;
-        let (jobs, rows) = engine.pool.install(|| {
-            let jobs: Vec<_> = chunk
-                .par_iter()
-                .map(|(document, pairs)| Job::new(*document, &kinds, |_| Ok(pairs.clone())))
-                .collect();
-            let rows =
-                engine.map_pairs(&jobs, examples.sources, |_, _, features| Row::from(features));
-            (jobs, rows)
+fn encode<'a>(
+    engine: &Engine,
+    documents: &[Selection<'a>],
+    sources: Sources,
+    progress: &mut Progress,
+    observer: &mut Observer,
+) -> Result<Vec<Encoded<'a>>> {
+    let mut encoded = Vec::new();
+    for chunk in documents.chunks(DOCUMENTS_A_THREAD * engine.pool.current_num_threads()) {
+        let (rows, jobs) = engine.pool.install(|| {
+            let jobs = Job::of_selections(chunk, sources);
+            (
+                engine.map_pairs(
+                    &jobs,
+                    Request { sources, pair_vector_only: false },
+                    |_, _, features| Row::from(features),
+                ),
+                jobs,
+            )
         });
         for (job, rows) in jobs.into_iter().zip(rows) {
             encoded.push(job.and_then(|Job { analysis, pairs }| {
-                status.done += pairs.len();
-                let example = |(row, pair): (Row, &Relation)| {
-                    let context =
-                        &analysis.document().text()[analysis.context(pair.head, pair.tail).range()];
-                    let next_group = groups.len();
-                    let label =
-                        examples.label_index(pair.label.as_ref()).expect("the label was collected");
-                    Example { row, label, group: *groups.entry(context).or_insert(next_group) }
+                let context = |pair: &Relation| {
+                    &analysis.document().text()[analysis.context(pair.head, pair.tail).range()]
                 };
-                Ok(rows?.into_iter().zip(&pairs).map(example).collect::<Vec<_>>())
+                Ok(rows?.into_iter().zip(pairs.iter().map(context)).collect())
             }));
         }
+        progress.done += chunk.iter().map(|(_, pairs)| pairs.len()).sum::<usize>();
+        progress.report(observer)?;
     }
-    status.report(observer)?;
-    Ok(all_or_list(encoded)?.into_iter().flatten().collect())
+    Ok(encoded)
 }
 
-fn solve(engine: &Engine, examples: &Examples, encoded: Vec<Example>) -> Classifier {
-    let (rows, labels, groups): (Vec<_>, Vec<_>, Vec<_>) =
-        encoded.into_iter().map(|example| (example.row, example.label, example.group)).collect();
+/// `rows` are the labelled pairs, which have `groups`, and then the unlabelled ones.
+fn solve(engine: &Engine, examples: &Examples, rows: Vec<Row>, groups: &[usize]) -> Classifier {
+    let pairs = examples.documents.iter().flat_map(|(_, pairs)| pairs);
+    let labels: Vec<_> =
+        pairs.filter_map(|pair| examples.label_index(pair.label.as_ref())).collect();
+    let mut counts = vec![0.0_f32; examples.labels.len()];
+    labels.iter().for_each(|&label| counts[label] += 1.0);
+
     // Among many examples, a symbol seen once adds more size than accuracy.
     let least_count = if rows.len() > DUAL_LIMIT { 2 } else { 1 };
-    let design = Design::new(rows, examples.sources, engine.checkpoint.config.width, least_count);
-    let label_count = examples.labels.len();
+    let blocks = blocks(examples.sources, &engine.checkpoint);
+    let design = Design::new(rows, &blocks, least_count);
     let problem = Problem {
         design: &design,
         heads: &examples.sources.subsets(),
-        label_count,
+        label_count: counts.len(),
         labels: &labels,
-        weights: &balancing_weights(&labels, label_count),
-        groups: &groups,
+        weights: &balancing_weights(&labels, &counts),
+        groups,
     };
     let mut solution = problem.solve();
+    if design.height() > labels.len() {
+        let scores = design.times(&solution.coefficients);
+        let of_fullest_head =
+            scores.rows().skip(labels.len()).flat_map(|row| &row[row.len() - counts.len()..]);
+        let guesses = unlabelled::guess(
+            &Matrix { width: counts.len(), values: of_fullest_head.copied().collect() },
+            &counts,
+        );
+        solution.coefficients = problem.solve_with_guesses(
+            &guesses,
+            crate::model::lab(crate::model::Source::Text, "guess", unlabelled::GUESS_WEIGHT),
+        );
+    }
     let bias =
         calibrate(&problem, &mut solution, examples.label_index(examples.none_label.as_ref()));
 
@@ -136,21 +140,12 @@ fn solve(engine: &Engine, examples: &Examples, encoded: Vec<Example>) -> Classif
         },
         bias,
     };
-    let settings = Settings {
-        labels: examples.labels.clone(),
-        none_label: examples.none_label.clone(),
-        negatives: examples.negatives,
-        sources: examples.sources,
-        averaged_layers: engine.averaged_layers,
-        symbols: design.symbols,
-    };
-    Classifier::new(settings, weights)
+    let head = Head::Fitted(FittedHeads::new(weights, blocks, examples.sources, &design.symbols));
+    Classifier { settings: examples.settings(examples.sources, Some(design.symbols)), head }
 }
 
 /// Halfway, on a log scale, between weighing the examples alike and weighing the labels alike.
-fn balancing_weights(labels: &[usize], label_count: usize) -> Vec<f32> {
-    let mut counts = vec![0.0_f32; label_count];
-    labels.iter().for_each(|&label| counts[label] += 1.0);
+fn balancing_weights(labels: &[usize], counts: &[f32]) -> Vec<f32> {
     let scale = labels.len() as f32 / counts.iter().map(|count| count.sqrt()).sum::<f32>();
     labels.iter().map(|&label| scale / counts[label].sqrt()).collect()
 }
@@ -172,6 +167,7 @@ fn calibrate(problem: &Problem, solution: &mut Solution, none_label: Option<usiz
         Calibration::fit(
             &examples.filter(|&(_, label)| is_spread[label]).collect::<Vec<_>>(),
             none_label,
+            USUAL_SCALE,
         )
     };
     let calibrations: Vec<_> =

@@ -2,14 +2,21 @@
 
 mod calibrate;
 mod design;
+mod encoder;
 mod examples;
 pub mod experiment;
 mod fit;
 mod metrics;
 mod progress;
 mod ridge;
+mod train;
+mod unlabelled;
 
+pub use encoder::EncoderOptions;
 pub use examples::{ExampleOptions, Examples, Graphs};
-pub use fit::{EncoderOptions, fit};
+pub use fit::fit;
+pub use train::{TrainOptions, train};
+
+pub use crate::network::Architecture;
 pub use metrics::{Confusion, Evaluation, LabelReport, Report, Scores};
 pub use progress::{Observer, Progress};

@@ -16,6 +16,8 @@ pub struct Progress {
     pub epoch: usize,
     /// The mean loss of this epoch so far.
     pub loss: Option<f32>,
+    /// Whether this report ends an epoch.
+    pub ends_epoch: bool,
     /// Macro-F1 on the dev examples, in the report that ends an epoch.
     pub dev_f1: Option<f32>,
 }

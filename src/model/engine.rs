@@ -4,127 +4,140 @@ use foldhash::{HashMap, HashMapExt};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::Sources;
 use super::features::{Features, Outline};
 use super::layout::{Job, Layout};
+use super::{Sources, Unit};
 use crate::document::{BadDocument, Document, Relation};
 use crate::network::{Batch, Checkpoint, Encode};
+use crate::{Result, Runtime};
 
-/// An encoder that is ready to run, and the threads that it runs on.
+/// A network that is ready to run, and the threads that it runs on.
 pub(crate) struct Engine {
     pub checkpoint: Checkpoint,
     pub pool: ThreadPool,
-    /// How many of the top layers are averaged.
-    pub averaged_layers: usize,
-    pub encoder: Box<dyn Encode>,
+    pub network: Box<dyn Encode>,
 }
 
-/// A job's index, and a pair's index within it.
-type PairId = (usize, usize);
+/// What is to be made of each pair.
+#[derive(Clone, Copy)]
+pub(crate) struct Request {
+    pub sources: Sources,
+    /// A trained head reads the pair network's vector and nothing else.
+    pub pair_vector_only: bool,
+}
 
-/// The encoder's input for one context, and the pairs that share it.
-type Sequence = (Vec<u32>, Vec<PairId>);
+/// The encoder's input for one context, and its units with the indices of their jobs.
+type Sequence<'a> = (Vec<u32>, Vec<(usize, Unit<'a>)>);
 
 impl Engine {
+    pub fn load(checkpoint: Checkpoint, runtime: &Runtime) -> Result<Self> {
+        let pool = runtime.thread_pool()?;
+        let network = pool.install(|| runtime.dispatch(&checkpoint))?;
+        Ok(Self { checkpoint, pool, network })
+    }
+
     /// Gives the features of every pair to `finish`, and returns its results job by job.
     /// Call it inside the pool.
     pub fn map_pairs<T: Send>(
         &self,
         jobs: &[Result<Job, BadDocument>],
-        sources: Sources,
+        request: Request,
         finish: impl Fn(&Document, &Relation, Features) -> T + Sync,
     ) -> Vec<Result<Vec<T>, BadDocument>> {
-        let Checkpoint { tokenizer, config, .. } = &self.checkpoint;
         let lay_out = |job: &Result<Job, BadDocument>| {
-            let job = job.as_ref().map_err(Clone::clone)?;
-            Layout::new(job, tokenizer, config.max_pieces())
-                .map_err(|error| BadDocument::new(job.analysis.document(), error))
+            Layout::new(job.as_ref().map_err(Clone::clone)?, &self.checkpoint)
         };
         let layouts: Vec<_> = jobs.par_iter().map(lay_out).collect();
-        let laid_out =
-            |job: usize| jobs[job].iter().zip(&layouts[job]).next().expect("it has sequences");
-        let outline =
-            |(job, pair): PairId| Outline::new(laid_out(job).0, laid_out(job).1, pair, sources);
-        let finish = |(job, pair): PairId, features| {
-            let (job, _) = laid_out(job);
-            finish(job.analysis.document(), &job.pairs[pair], features)
-        };
+        let laid_out = jobs
+            .iter()
+            .zip(&layouts)
+            .map(|(job, layout)| job.as_ref().ok().zip(layout.as_ref().ok()));
 
-        let sequences = self.distinct_sequences(&layouts);
+        let sequences = self.distinct_sequences(laid_out);
         let batches = self.batches(&sequences).into_par_iter().with_max_len(1);
         let mut finished: Vec<_> =
-            batches.flat_map_iter(|batch| self.run(batch, &outline, &finish)).collect();
-        finished.sort_unstable_by_key(|&(id, _)| id);
+            batches.flat_map_iter(|batch| self.run(batch, request, &finish)).collect();
+        finished.sort_unstable_by_key(|&(place, _)| place);
         let mut finished = finished.into_iter().map(|(_, value)| value);
         let mut take = |layout: Layout| finished.by_ref().take(layout.windows.len()).collect();
         layouts.into_iter().map(|layout| layout.map(&mut take)).collect()
     }
 
-    fn distinct_sequences(&self, layouts: &[Result<Layout, BadDocument>]) -> Vec<Sequence> {
-        let tokenizer = &self.checkpoint.tokenizer;
-        let mut sequences: Vec<Sequence> = Vec::new();
-        let mut by_ids = HashMap::new();
-        for (job, layout) in layouts.iter().enumerate() {
-            let Ok(layout) = layout else { continue };
-            let mut by_window = HashMap::new();
-            for (pair, window) in layout.windows.iter().enumerate() {
-                let index = *by_window.entry(window).or_insert_with(|| {
-                    let mut ids = vec![tokenizer.start_id];
-                    ids.extend(window.pieces().map(|piece| layout.pieces.ids[piece]));
-                    ids.push(tokenizer.end_id);
-                    *by_ids.entry(ids).or_insert_with_key(|ids| {
-                        sequences.push((ids.clone(), Vec::new()));
-                        sequences.len() - 1
-                    })
-                });
-                sequences[index].1.push((job, pair));
+    fn distinct_sequences<'a>(
+        &self,
+        jobs: impl Iterator<Item = Option<(&'a Job<'a>, &'a Layout)>>,
+    ) -> Vec<Sequence<'a>> {
+        let has_markers = self.checkpoint.config.pairs().is_some_and(|pairs| pairs.has_markers());
+        let (mut sequences, mut by_ids) = (Vec::new(), HashMap::new());
+        for (job, laid_out) in jobs.enumerate() {
+            for unit in laid_out.map(|(job, layout)| Unit::of(job, layout)).unwrap_or_default() {
+                let (ids, next) = (unit.ids(&self.checkpoint.tokenizer), sequences.len());
+                let index =
+                    if has_markers { next } else { *by_ids.entry(ids.clone()).or_insert(next) };
+                if index == next {
+                    sequences.push((ids, Vec::new()));
+                }
+                sequences[index].1.push((job, unit));
             }
         }
         sequences
     }
 
-    fn batches<'a>(&self, mut sequences: &'a [Sequence]) -> Vec<&'a [Sequence]> {
-        // A small input is still spread over all the threads.
-        let total: usize = sequences.iter().map(|(ids, _)| ids.len()).sum();
-        let budget = self.encoder.batch_rows().min(total.div_ceil(self.pool.current_num_threads()));
+    fn batches<'s, 'a>(&self, mut sequences: &'s [Sequence<'a>]) -> Vec<&'s [Sequence<'a>]> {
+        let threads = self.pool.current_num_threads();
+        let mut remaining: usize = sequences.iter().map(|(ids, _)| ids.len()).sum();
         let mut batches = Vec::new();
         while let Some(((first, _), others)) = sequences.split_first() {
+            // Batches shrink towards the end, so that the threads finish together.
+            let full = self.network.batch_rows();
+            let budget = remaining.div_ceil(threads).clamp(full / 8, full);
             let mut rows = first.len();
             let fitting = others.iter().take_while(|(ids, _)| {
                 rows += ids.len();
                 rows <= budget
             });
-            batches.extend(sequences.split_off(..1 + fitting.count()));
+            let batch;
+            (batch, sequences) = sequences.split_at(1 + fitting.count());
+            remaining -= batch.iter().map(|(ids, _)| ids.len()).sum::<usize>();
+            batches.push(batch);
         }
         batches
     }
 
+    /// Each result comes with its job's index and its pair's.
     fn run<T: Send>(
         &self,
         sequences: &[Sequence],
-        outline: &(impl Fn(PairId) -> Outline + Sync),
-        finish: &(impl Fn(PairId, Features) -> T + Sync),
-    ) -> Vec<(PairId, T)> {
+        request: Request,
+        finish: &(impl Fn(&Document, &Relation, Features) -> T + Sync),
+    ) -> Vec<((usize, usize), T)> {
+        let config = &self.checkpoint.config;
         let mut batch = Batch::default();
         let mut outlines = Vec::new();
-        for (ids, pairs) in sequences {
+        for (ids, units) in sequences {
             let first_row = batch.push(ids);
-            outlines.extend(pairs.iter().map(|&id| (id, first_row, outline(id))));
+            for (job, unit) in units {
+                if let Some(pairs) = config.pairs() {
+                    unit.add_to(&mut batch, first_row, pairs, request.sources);
+                }
+                let outline =
+                    |&pair| (*job, unit, pair, Outline::new(unit, pair, first_row, request));
+                outlines.extend(unit.pairs.iter().map(outline));
+            }
         }
 
-        let mut is_read = vec![false; batch.ids.len()];
-        for (_, first_row, outline) in &outlines {
-            outline.rows().for_each(|rows| is_read[*first_row..][rows].fill(true));
-        }
-        let read_rows: Vec<u32> =
-            (0..).zip(is_read).filter_map(|(row, is_read)| is_read.then_some(row)).collect();
-        let mut states = self.encoder.encode(&batch, &read_rows, self.averaged_layers);
-        states.values.iter_mut().for_each(|sum| *sum /= self.averaged_layers as f32);
+        let rows = batch.read_rows(outlines.iter().flat_map(|(.., outline)| outline.rows()));
+        let layers = if request.pair_vector_only { 1 } else { config.averaged_layers() };
+        let mut output = self.network.encode(&batch, &rows, layers);
+        output.states.values.iter_mut().for_each(|sum| *sum /= layers as f32);
 
-        let finish = |(id, first_row, outline): (PairId, usize, Outline)| {
-            let index = |row| read_rows.partition_point(|&read| (read as usize) < first_row + row);
-            (id, finish(id, outline.pool(&states, index)))
-        };
-        outlines.into_par_iter().with_min_len(16).map(finish).collect()
+        let outlines = outlines.into_par_iter().enumerate().with_min_len(16);
+        let finished = outlines.map(|(index, (job, unit, pair, outline))| {
+            let pair_vector =
+                output.pair_vectors.as_ref().map_or(&[][..], |vectors| vectors.row(index));
+            let features = outline.pool(pair_vector, &output.states, &rows);
+            ((job, pair), finish(unit.job.analysis.document(), &unit.job.pairs[pair], features))
+        });
+        finished.collect()
     }
 }

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::layout::{Job, Layout};
 use super::symbols::{Symbol, Symbols};
-use super::{Source, Sources};
+use super::{Request, Source, Sources, Unit};
 use crate::compute::{Matrix, add_scaled, dot};
-use crate::document::{Note, Relation, Span};
+use crate::document::{Document, Note, Relation, Span};
+use crate::network::Checkpoint;
 
-pub(super) fn lab(source: Source, name: &str, weight: f32) -> f32 {
+pub(crate) fn lab(source: Source, name: &str, weight: f32) -> f32 {
     static LAB: once_cell::sync::Lazy<String> =
         once_cell::sync::Lazy::new(|| std::env::var("LAB").unwrap_or_default());
     let key = format!("{source:?}.{name}=");
@@ -20,6 +20,7 @@ pub(super) fn lab(source: Source, name: &str, weight: f32) -> f32 {
 }
 
 /// A mean of encoder states, which is centred and then scaled to the length `weight`.
+#[derive(Clone, Copy)]
 pub(crate) struct Block {
     pub source: Source,
     weight: f32,
@@ -36,16 +37,34 @@ const BLOCKS: [Block; 7] = [
     Block { source: Source::Amr, weight: 0.6 },   // the words of the nodes inside the path
 ];
 
-/// The blocks of a model that reads these sources.
-pub(crate) fn blocks(sources: Sources) -> impl Iterator<Item = &'static Block> {
-    BLOCKS.iter().filter(move |block| sources.contains(block.source))
+/// How much a trained pair network's vector counts beside them.
+const PAIR_VECTOR_WEIGHT: f32 = 1.0;
+
+/// The blocks of a closed-form head that reads these sources: the pair network's, then the rest.
+pub(crate) fn blocks(sources: Sources, checkpoint: &Checkpoint) -> Vec<Block> {
+    let learned = checkpoint.config.pairs().map_or(0, |pairs| pairs.vector_blocks());
+    let block = Block {
+        source: Source::Text,
+        weight: lab(Source::Text, "pair", PAIR_VECTOR_WEIGHT) / (learned as f32).sqrt(),
+    };
+    std::iter::repeat_n(block, learned)
+        .chain(BLOCKS.into_iter().filter(|block| sources.contains(block.source)))
+        .collect()
+}
+
+/// The types of a pair's entities in lower case, if both have one.
+pub(crate) fn types(document: &Document, pair: &Relation) -> Option<[String; 2]> {
+    let name = |entity| {
+        Some(document.entity_type(entity)?.trim().to_lowercase()).filter(|name| !name.is_empty())
+    };
+    Some([name(pair.head)?, name(pair.tail)?])
 }
 
 type Rows = SmallVec<[Range<usize>; 2]>;
 
 /// A pair's features before the encoder has run.
 pub(super) struct Outline {
-    /// The rows of the pair's sequence that each block averages.
+    /// The rows of the batch that each block averages.
     blocks: Vec<Rows>,
     symbols: Symbols,
     present: Sources,
@@ -53,7 +72,7 @@ pub(super) struct Outline {
 }
 
 pub(crate) struct Features {
-    /// The blocks end to end. One with no rows is zero.
+    /// Any pair network's vector, then the blocks. One with no rows is zero.
     pub vectors: Vec<f32>,
     pub symbols: Vec<Symbol>,
     /// The sources that this pair has.
@@ -62,7 +81,9 @@ pub(crate) struct Features {
 }
 
 impl Outline {
-    pub fn new(job: &Job, layout: &Layout, pair: usize, sources: Sources) -> Self {
+    /// The pair's sequence starts at the batch's `first_row`.
+    pub fn new(unit: &Unit, pair: usize, first_row: usize, request: Request) -> Self {
+        let (Unit { job, layout, .. }, sources) = (unit, request.sources);
         let Relation { head, tail, .. } = job.pairs[pair];
         let (analysis, document) = (&job.analysis, job.analysis.document());
         let spans = [head, tail].map(|entity| document.entities()[entity].span);
@@ -107,11 +128,15 @@ impl Outline {
             outline.record(source, path.map(drop));
         }
         if sources.contains(Source::Types) {
-            let types = [head, tail]
-                .map(|entity| document.entity_type(entity).filter(|name| !name.is_empty()));
-            let types = types[0].zip(types[1]).ok_or(Note::NoTypes);
-            let added = types.map(|types| outline.symbols.add_types(types.into()));
-            outline.record(Source::Types, added);
+            let added =
+                types(document, &job.pairs[pair]).map(|types| outline.symbols.add_types(types));
+            outline.record(Source::Types, added.ok_or(Note::NoTypes));
+        }
+        if request.pair_vector_only {
+            outline.blocks.clear();
+        }
+        for rows in outline.blocks.iter_mut().flatten() {
+            *rows = first_row + rows.start..first_row + rows.end;
         }
         outline
     }
@@ -128,10 +153,14 @@ impl Outline {
         self.blocks.iter().flatten().cloned()
     }
 
-    /// `index` finds a row of the pair's sequence in `states`.
-    pub fn pool(self, states: &Matrix, index: impl Fn(usize) -> usize) -> Features {
-        let mut vectors = vec![0.0; self.blocks.len() * states.width];
-        for (vector, block) in vectors.chunks_mut(states.width).zip(&self.blocks) {
+    /// `states` are those of the batch's ascending `read_rows`.
+    pub fn pool(self, pair_vector: &[f32], states: &Matrix, read_rows: &[u32]) -> Features {
+        let index = |row| read_rows.partition_point(|&read| (read as usize) < row);
+        let mut vectors = pair_vector.to_vec();
+        vectors.resize(pair_vector.len() + self.blocks.len() * states.width, 0.0);
+        for (vector, block) in
+            vectors[pair_vector.len()..].chunks_mut(states.width).zip(&self.blocks)
+        {
             let share = 1.0 / block.iter().map(Range::len).sum::<usize>() as f32;
             for rows in block {
                 for row in (index(rows.start)..).take(rows.len()) {
@@ -149,8 +178,8 @@ impl Features {
     }
 
     /// Centres each block that has rows, and scales it to its weight.
-    pub fn standardize(vectors: &mut [f32], sources: Sources, centres: &Matrix) {
-        let vectors = vectors.chunks_mut(centres.width).zip(centres.rows()).zip(blocks(sources));
+    pub fn standardize(vectors: &mut [f32], blocks: &[Block], centres: &Matrix) {
+        let vectors = vectors.chunks_mut(centres.width).zip(centres.rows()).zip(blocks);
         for ((vector, centre), block) in vectors.filter(|((vector, _), _)| Self::is_filled(vector))
         {
             add_scaled(vector, -1.0, centre);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::Hasher;
 use std::io::{self, BufReader, BufWriter, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -20,7 +21,7 @@ const VERSION: u64 = 1;
 const CLUTTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     format: String,
     version: u64,
     files: BTreeMap<String, Checksum>,
@@ -125,6 +126,11 @@ pub(super) fn destination(folder: &Path) -> Result<PathBuf> {
             .collect::<io::Result<_>>()
             .map_err(io_error)?,
         Err(cause) if cause.kind() == ErrorKind::NotFound => {
+            // Once the missing part was made, `..` could lead to a folder that was never checked.
+            let mut missing = folder.ancestors().take_while(|path| !path.exists());
+            if missing.any(|path| path.ends_with("..")) {
+                return refuse("the path has `..` after a folder that does not exist".into());
+            }
             return std::path::absolute(folder).map_err(io_error);
         }
         Err(cause) if cause.kind() == ErrorKind::NotADirectory => {
@@ -148,11 +154,21 @@ pub(super) fn destination(folder: &Path) -> Result<PathBuf> {
         }
     }
     // A link keeps pointing at the model.
-    fs::canonicalize(folder).map_err(io_error)
+    let target = fs::canonicalize(folder).map_err(io_error)?;
+    let device = |path: &Path| path.metadata().map(|metadata| metadata.dev()).ok();
+    if target.parent().and_then(device) != device(&target)
+        || std::env::current_dir().is_ok_and(|current| current == target)
+    {
+        return refuse(
+            "a mount point or the current folder cannot be replaced whole: name a folder inside it"
+                .into(),
+        );
+    }
+    Ok(target)
 }
 
 /// Saves the named files, each written by `write`, in place of any earlier model.
-pub(super) fn save(
+pub(crate) fn save(
     folder: &Path,
     names: &[&str],
     write: impl Fn(&str, &mut dyn Write) -> io::Result<()>,

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::AsDocument;
+use rayon::prelude::*;
+
 use super::window::Window;
-use crate::document::{Analysis, BadDocument, GraphKind, Relation, Span};
-use crate::network::{Pieces, Tokenizer};
+use super::{AsDocument, Sources};
+use crate::document::{Analysis, BadDocument, Document, GraphKind, Relation, Span};
+use crate::network::{Checkpoint, Pieces};
 use crate::{Error, Result};
 
 /// Pairs of one document that are to be encoded.
@@ -15,6 +17,18 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
+    /// The jobs of documents whose pairs are already chosen. Call it inside a pool.
+    pub fn of_selections(
+        selections: &[(&'a Document, Vec<Relation>)],
+        sources: Sources,
+    ) -> Vec<Result<Self, BadDocument>> {
+        let kinds = sources.graph_kinds();
+        selections
+            .par_iter()
+            .map(|(document, pairs)| Self::new(*document, &kinds, |_| Ok(pairs.clone())))
+            .collect()
+    }
+
     /// Reads the document's graphs of the given `kinds`, and lets `choose` pick its pairs.
     pub fn new(
         document: &'a impl AsDocument,
@@ -29,13 +43,21 @@ impl<'a> Job<'a> {
     }
 }
 
-pub(super) struct Layout {
-    pub pieces: Pieces,
-    pub windows: Vec<Window>,
+pub(crate) struct Layout {
+    pub(super) pieces: Pieces,
+    pub(super) windows: Vec<Window>,
 }
 
 impl Layout {
-    pub fn new(job: &Job, tokenizer: &Tokenizer, limit: usize) -> Result<Self> {
+    pub fn new(job: &Job, checkpoint: &Checkpoint) -> Result<Self, BadDocument> {
+        Self::build(job, checkpoint)
+            .map_err(|error| BadDocument::new(job.analysis.document(), error))
+    }
+
+    fn build(job: &Job, checkpoint: &Checkpoint) -> Result<Self> {
+        let Checkpoint { config, tokenizer, .. } = checkpoint;
+        let has_markers = config.pairs().is_some_and(|pairs| pairs.has_markers());
+        let limit = config.max_pieces().saturating_sub(if has_markers { 4 } else { 0 });
         let Job { analysis, pairs } = job;
         let document = analysis.document();
         let contexts: Vec<Span> =
@@ -67,7 +89,8 @@ impl Layout {
         };
         let window = |(&Relation { head, tail, .. }, context)| {
             let entities = [entity_pieces(head)?, entity_pieces(tail)?];
-            Window::around(entities, pieces_of(&pieces, context), limit).ok_or_else(|| {
+            let window = Window::around(entities.clone(), pieces_of(&pieces, context), limit);
+            window.map(|window| if has_markers { window.with_markers(entities) } else { window }).ok_or_else(|| {
                 Error::limit(format!(
                     "entities {head} and {tail} are longer together than the encoder's limit of \
                      {limit} word pieces"

@@ -3,11 +3,13 @@
 mod classifier;
 mod engine;
 mod features;
-mod folder;
+mod fitted;
+pub(crate) mod folder;
 mod layout;
 mod prediction;
 mod sources;
 mod symbols;
+mod unit;
 mod window;
 
 use std::path::Path;
@@ -15,17 +17,19 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub(crate) use self::classifier::{Classifier, Settings, Weights};
-pub(crate) use self::engine::Engine;
-pub(crate) use self::features::{Features, blocks};
+pub(crate) use self::classifier::{Classifier, Head, Settings};
+pub(crate) use self::engine::{Engine, Request};
+pub(crate) use self::features::{Block, Features, blocks, lab, types};
+pub(crate) use self::fitted::{FittedHeads, Weights};
 use self::folder::Manifest;
-pub(crate) use self::layout::Job;
+pub(crate) use self::layout::{Job, Layout};
 pub use self::prediction::{LabelScore, Prediction};
 pub use self::sources::Source;
 pub(crate) use self::sources::Sources;
 pub(crate) use self::symbols::Symbol;
+pub(crate) use self::unit::{Unit, role_name};
 use crate::compute::Runtime;
-use crate::document::{Analysis, BadDocument, Document, Relation};
+use crate::document::{Analysis, BadDocument, Document, Note, Relation};
 use crate::network::{Checkpoint, Tensors, read_file};
 use crate::{Error, Result};
 
@@ -76,14 +80,17 @@ impl Model {
                 .map_err(|cause| Error::model(cause).in_file(&path))?;
             let checkpoint = Checkpoint::open(folder, None)?;
             let tensors = Tensors::open(&folder.join(WEIGHTS))?;
-            let classifier = Classifier::read(settings, &tensors, checkpoint.config.width)
+            let classifier = Classifier::read(settings, &tensors, &checkpoint)
                 .map_err(|error| error.in_file(path))?;
             Ok((runtime.dispatch(&checkpoint)?, checkpoint, classifier))
         };
         let (verified, loaded) = pool.join(|| manifest.verify(folder, &Self::files()), load);
-        let (encoder, checkpoint, classifier) = verified.and(loaded)?;
-        let averaged_layers = classifier.settings.averaged_layers;
-        Ok(Self::new(Engine { checkpoint, pool, averaged_layers, encoder }, classifier))
+        let (network, checkpoint, classifier) = verified.and(loaded)?;
+        Ok(Self::new(Engine { checkpoint, pool, network }, classifier))
+    }
+
+    pub(crate) fn verify(folder: &Path) -> Result<()> {
+        Manifest::read(folder)?.verify(folder, &Self::files())
     }
 
     /// Saves to a new or empty folder, or in place of an earlier model, which a failure leaves whole.
@@ -159,21 +166,37 @@ impl Model {
         choose: impl Fn(&Analysis) -> Result<Vec<Relation>> + Sync,
         keep: impl Fn(&Document, &Relation, Prediction) -> Option<T> + Sync,
     ) -> Vec<Result<Vec<T>, BadDocument>> {
-        let sources = self.classifier.settings.sources;
-        let kinds = sources.graph_kinds();
+        let kinds = self.classifier.settings.sources.graph_kinds();
+        let jobs =
+            || documents.par_iter().map(|document| Job::new(document, &kinds, &choose)).collect();
+        let answers = self.score(jobs, |document, pair, scores, notes| {
+            keep(document, pair, self.prediction(pair, &scores, notes, top))
+        });
+        let kept = |answer: Vec<Option<T>>| answer.into_iter().flatten().collect();
+        answers.into_iter().map(|answer| answer.map(kept)).collect()
+    }
+
+    /// Gives the probabilities and notes of each pair to `finish`. `jobs` runs on the model's threads.
+    pub(crate) fn score<'a, T: Send>(
+        &self,
+        jobs: impl FnOnce() -> Vec<Result<Job<'a>, BadDocument>> + Send,
+        finish: impl Fn(&Document, &Relation, Vec<f32>, Vec<Note>) -> T + Sync,
+    ) -> Vec<Result<Vec<T>, BadDocument>> {
         self.engine.pool.install(|| {
-            let jobs: Vec<_> =
-                documents.par_iter().map(|document| Job::new(document, &kinds, &choose)).collect();
-            let answers = self.engine.map_pairs(&jobs, sources, |document, pair, features| {
-                keep(document, pair, self.prediction(pair, features, top))
-            });
-            let kept = |answer: Vec<Option<T>>| answer.into_iter().flatten().collect();
-            answers.into_iter().map(|answer| answer.map(kept)).collect()
+            self.engine.map_pairs(&jobs(), self.classifier.request(), |document, pair, features| {
+                let (scores, notes) = self.classifier.score(features);
+                finish(document, pair, scores, notes)
+            })
         })
     }
 
-    fn prediction(&self, pair: &Relation, features: Features, top: usize) -> Prediction {
-        let (scores, notes) = self.classifier.score(features);
+    fn prediction(
+        &self,
+        pair: &Relation,
+        scores: &[f32],
+        notes: Vec<Note>,
+        top: usize,
+    ) -> Prediction {
         let mut order: Vec<usize> = (0..scores.len()).collect();
         order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         let scored =

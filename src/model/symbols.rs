@@ -67,8 +67,7 @@ impl Symbols {
         self.bag(Source::Text, "distance", 0.35, at_least.chain([distance << 2 | 2 | order]));
     }
 
-    pub fn add_types(&mut self, types: [&str; 2]) {
-        let [head, tail] = types.map(|name| name.trim().to_lowercase());
+    pub fn add_types(&mut self, [head, tail]: [String; 2]) {
         self.bag(
             Source::Types,
             "types",

@@ -1,5 +1,6 @@
 //! The pieces that the encoder sees for a pair: its context, cut to length if need be.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 /// Cut windows start on multiples of this where they can, so that nearby pairs share one.
@@ -10,6 +11,8 @@ const GRID: usize = 64;
 pub(super) struct Window {
     runs: [Range<usize>; 2],
     pub is_cut: bool,
+    /// The pieces before which the head's and the tail's start and end markers stand.
+    markers: Option<[usize; 4]>,
 }
 
 impl Window {
@@ -19,8 +22,11 @@ impl Window {
         context: Range<usize>,
         limit: usize,
     ) -> Option<Self> {
-        let single =
-            |run: Range<usize>, is_cut| Self { runs: [run.clone(), run.end..run.end], is_cut };
+        let single = |run: Range<usize>, is_cut| Self {
+            runs: [run.clone(), run.end..run.end],
+            is_cut,
+            markers: None,
+        };
         if context.len() <= limit {
             return Some(single(context, false));
         }
@@ -39,19 +45,53 @@ impl Window {
             first.start - before..first.end + inside / 2,
             second.start - inside.div_ceil(2)..second.end + after,
         ];
-        Some(Self { runs, is_cut: true })
+        Some(Self { runs, is_cut: true, markers: None })
+    }
+
+    /// Puts a marker on each side of both entities.
+    pub fn with_markers(self, [head, tail]: [Range<usize>; 2]) -> Self {
+        Self { markers: Some([head.start, head.end, tail.start, tail.end]), ..self }
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        self.runs.iter().filter(|run| run.start < run.end).cloned()
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = usize> {
-        self.runs.iter().cloned().flatten()
+        self.runs().flatten()
     }
 
-    /// Where the kept ones of `pieces` lie in the sequence, whose row 0 is the start piece.
+    /// Where the kept ones of `pieces` lie in the sequence, with any markers between them.
     pub fn rows(&self, pieces: Range<usize>) -> Range<usize> {
-        let kept_before = |piece: usize| -> usize {
-            self.runs.iter().map(|run| piece.clamp(run.start, run.end) - run.start).sum()
+        let markers_before =
+            |piece| self.markers.iter().flatten().filter(|&&marker| marker < piece).count();
+        let (start, end) = (self.unmarked_row(pieces.start), self.unmarked_row(pieces.end));
+        if start == end {
+            return 0..0;
+        }
+        start + markers_before(pieces.start + 1)..end + markers_before(pieces.end)
+    }
+
+    /// The rows of the head's start and end markers and of the tail's.
+    pub fn marker_rows(&self) -> Option<[usize; 4]> {
+        let markers = self.markers?;
+        // Where markers meet, ends come before starts, and entities nest.
+        let order = |index: usize| {
+            let is_start = index.is_multiple_of(2);
+            (
+                markers[index],
+                is_start,
+                Reverse(markers[index ^ 1]),
+                if is_start { index } else { 4 - index },
+            )
         };
-        1 + kept_before(pieces.start)..1 + kept_before(pieces.end)
+        let rank = |index| (0..4).filter(|&other| order(other) < order(index)).count();
+        Some(std::array::from_fn(|index| self.unmarked_row(markers[index]) + rank(index)))
+    }
+
+    /// Row 0 is the start piece.
+    fn unmarked_row(&self, piece: usize) -> usize {
+        1 + self.runs.iter().map(|run| piece.clamp(run.start, run.end) - run.start).sum::<usize>()
     }
 }
 
@@ -70,6 +110,17 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn markers_nest_around_their_entities() {
+        let marked = |entities: [Range<usize>; 2]| {
+            Window::around(entities.clone(), 0..6, 10).unwrap().with_markers(entities)
+        };
+        assert_eq!(marked([3..5, 1..3]).marker_rows(), Some([6, 9, 2, 5]));
+        assert_eq!(marked([3..5, 1..3]).rows(3..5), 7..9);
+        assert_eq!(marked([1..2, 1..4]).marker_rows(), Some([3, 5, 2, 8]));
+        assert_eq!(marked([1..2, 1..2]).marker_rows(), Some([2, 6, 3, 5]));
+    }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(4000))]

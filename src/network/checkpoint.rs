@@ -2,20 +2,22 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::config::Config;
-use super::encoder::{Encode, Encoder, WORDS};
-use super::{Tensors, Tokenizer, read_file};
+use super::config::{Config, Reading};
+use super::encoder::WORDS;
+use super::{Encode, Loader, Network, PAIR_PREFIX, PairConfig, Tensors, Tokenizer, read_file};
 use crate::compute::{Compute, ComputeTask};
 use crate::{Error, Result};
 
 const CONFIG: &str = "config.json";
 const WEIGHTS: [&str; 2] = ["model.safetensors", "pytorch_model.bin"];
 
+#[derive(Clone)]
 pub(crate) struct Checkpoint {
     pub config: Config,
-    pub tokenizer: Tokenizer,
-    pub(super) tensors: Tensors,
+    pub tokenizer: Arc<Tokenizer>,
+    pub tensors: Tensors,
 }
 
 impl Checkpoint {
@@ -37,32 +39,49 @@ impl Checkpoint {
         let weights =
             weights.ok_or_else(|| error(format!("it has neither {}", WEIGHTS.join(" nor "))))?;
         let tensors = Tensors::open(&weights)?;
-        let tokenizer = Tokenizer::open(folder, lowercase)?;
+        let tokenizer = Tokenizer::open(folder, lowercase, config.reading.is_some())?;
 
         let (pieces, vectors) = (tokenizer.id_count(), tensors.height(WORDS)?);
         if pieces > vectors {
             let cause = format!("the tokenizer has {pieces} pieces but the encoder only {vectors}");
             return Err(error(cause));
         }
-        Ok(Self { config, tokenizer, tensors })
+        Ok(Self { config, tokenizer: tokenizer.into(), tensors })
     }
 
-    /// Forgets the layers above `layers`, and any task head.
+    /// Forgets the layers above `layers`, and any task head. A pair network goes with its top layer.
     pub fn keep_layers(&mut self, layers: usize) -> Result<()> {
-        let available = self.config.layers;
-        if !(1..=available).contains(&layers) {
+        let depth = self.config.layers;
+        if !(1..=depth).contains(&layers) {
             return Err(Error::argument(format!(
-                "cannot read {layers} layers: choose 1 to {available} for this encoder"
+                "cannot read {layers} layers: choose 1 to {depth} for this encoder"
             )));
         }
+        // The upper half of an encoder holds the most about relations.
+        let averaged_layers = layers.saturating_sub(depth / 2).max(layers.div_ceil(3));
+        let kept = self.config.reading.take().filter(|_| layers == depth);
+        self.config.reading = kept.or(Some(Reading { averaged_layers, pairs: None }));
         self.config.layers = layers;
-        let prefix = self.config.names.layer;
+
+        let (prefix, has_pairs) = (self.config.names.layer, self.config.pairs().is_some());
         self.tensors.retain(|name| {
-            let layer =
-                name.strip_prefix(prefix).and_then(|rest| rest.split('.').nth(1)?.parse().ok());
-            layer.map_or(name.starts_with("embeddings."), |layer: usize| layer < layers)
+            match name
+                .strip_prefix(prefix)
+                .and_then(|rest| rest.split('.').nth(1)?.parse::<usize>().ok())
+            {
+                Some(layer) => layer < layers,
+                None => {
+                    name.starts_with("embeddings.") || has_pairs && name.starts_with(PAIR_PREFIX)
+                }
+            }
         });
         Ok(())
+    }
+
+    /// Describes the pair network. Its tensors are the caller's to provide.
+    pub fn set_pairs(&mut self, pairs: PairConfig) {
+        let averaged_layers = self.config.averaged_layers();
+        self.config.reading = Some(Reading { averaged_layers, pairs: Some(pairs) });
     }
 
     /// Writes one of [`Self::FILES`].
@@ -80,6 +99,11 @@ impl ComputeTask for &Checkpoint {
     type Output = Box<dyn Encode>;
 
     fn run<C: Compute>(self, compute: C) -> Result<Self::Output> {
-        Ok(Box::new(Encoder::load(compute, &self.config, &self.tensors)?))
+        let fetch = |names: &[String], shape: &[usize]| {
+            Ok(compute.upload(self.tensors.stacked(names, shape)?))
+        };
+        let network =
+            Network::load(&Loader { compute: &compute, checkpoint: self, fetch: &fetch })?;
+        Ok(Box::new((compute, network)))
     }
 }

@@ -1,8 +1,9 @@
 //! A checkpoint's `config.json`: the encoder's shape and the names of its tensors.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::PairConfig;
 use crate::compute::Activation;
 use crate::{Error, Result};
 
@@ -37,27 +38,42 @@ const DISTILBERT: Names = Names {
     output_norm: "output_layer_norm",
 };
 
-/// The fields that matter, under BERT's and DistilBERT's names.
+/// How relgraph reads the encoder.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Reading {
+    /// How many of the top layers a closed-form head averages.
+    pub averaged_layers: usize,
+    /// The network that was trained with the encoder, if one was.
+    pub pairs: Option<PairConfig>,
+}
+
+/// DistilBERT's names for BERT's fields.
+const DISTILBERT_FIELDS: [(&str, &str); 5] = [
+    ("dim", "hidden_size"),
+    ("hidden_dim", "intermediate_size"),
+    ("n_layers", "num_hidden_layers"),
+    ("n_heads", "num_attention_heads"),
+    ("activation", "hidden_act"),
+];
+
+/// The fields that matter.
 #[derive(Deserialize)]
 struct Fields {
     model_type: Option<String>,
-    #[serde(alias = "dim")]
     hidden_size: Option<usize>,
-    #[serde(alias = "hidden_dim")]
     intermediate_size: Option<usize>,
-    #[serde(alias = "n_layers")]
     num_hidden_layers: Option<usize>,
-    #[serde(alias = "n_heads")]
     num_attention_heads: Option<usize>,
-    #[serde(alias = "activation")]
     hidden_act: Option<String>,
     max_position_embeddings: Option<usize>,
     layer_norm_eps: Option<f32>,
     pad_token_id: Option<usize>,
     position_embedding_type: Option<String>,
     is_decoder: Option<bool>,
+    relgraph: Option<Reading>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Config {
     source: Map<String, Value>,
     pub(super) names: &'static Names,
@@ -71,13 +87,23 @@ pub(crate) struct Config {
     /// RoBERTa counts positions from just after its padding id.
     pub(super) first_position: usize,
     pub(super) has_token_types: bool,
+    /// Only a relgraph model has this.
+    pub reading: Option<Reading>,
 }
 
 impl Config {
     /// Absent fields take the family's defaults, as in `transformers`.
     pub(super) fn parse(json: &str) -> Result<Self> {
         let source: Map<String, Value> = serde_json::from_str(json).map_err(Error::model)?;
-        let fields = Fields::deserialize(&source).map_err(Error::model)?;
+        let mut fields = source.clone();
+        if source.get("model_type").is_some_and(|family| family == "distilbert") {
+            fields.extend(
+                DISTILBERT_FIELDS
+                    .iter()
+                    .filter_map(|(own, bert)| Some((bert.to_string(), source.get(*own)?.clone()))),
+            );
+        }
+        let fields = Fields::deserialize(fields).map_err(Error::model)?;
         let (distilled, first_position) = match fields.model_type.as_deref().unwrap_or("bert") {
             "bert" => (false, 0),
             "distilbert" => (true, 0),
@@ -116,6 +142,7 @@ impl Config {
             positions: fields.max_position_embeddings.unwrap_or(512),
             first_position,
             has_token_types: !distilled,
+            reading: fields.relgraph,
         };
         config.check()?;
         Ok(config)
@@ -132,16 +159,25 @@ impl Config {
         Ok(())
     }
 
+    pub fn pairs(&self) -> Option<&PairConfig> {
+        self.reading.as_ref()?.pairs.as_ref()
+    }
+
+    pub fn averaged_layers(&self) -> usize {
+        self.reading.as_ref().map_or(1, |reading| reading.averaged_layers.max(1))
+    }
+
     /// How many pieces of text fit between the two special ones.
     pub fn max_pieces(&self) -> usize {
         self.positions.saturating_sub(self.first_position).saturating_sub(2)
     }
 
-    /// The file as it was read, but for the number of layers.
+    /// The file as it was read, but for the number of layers and how they are read.
     pub(super) fn to_json(&self) -> String {
         let mut source = self.source.clone();
-        let key = if source.contains_key("n_layers") { "n_layers" } else { "num_hidden_layers" };
-        source.insert(key.into(), self.layers.into());
+        source.insert("num_hidden_layers".into(), self.layers.into());
+        source.entry("n_layers").and_modify(|layers| *layers = self.layers.into());
+        source.insert("relgraph".into(), serde_json::json!(self.reading));
         format!("{:#}\n", Value::Object(source))
     }
 }

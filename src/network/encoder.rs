@@ -2,41 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::Tensors;
 use super::config::Config;
+use super::{Batch, Loader};
 use crate::Result;
-use crate::compute::{Activation, Compute, Matrix};
+use crate::compute::{Activation, Compute};
 
-pub(super) const WORDS: &str = "embeddings.word_embeddings.weight";
+pub(crate) const WORDS: &str = "embeddings.word_embeddings.weight";
 const POSITIONS: &str = "embeddings.position_embeddings.weight";
 const TOKEN_TYPES: &str = "embeddings.token_type_embeddings.weight";
 
-/// Sequences of piece ids, packed end to end.
-#[derive(Default)]
-pub(crate) struct Batch {
-    pub ids: Vec<u32>,
-    pub lengths: Vec<usize>,
-}
-
-impl Batch {
-    /// Adds a sequence and returns its first row.
-    pub fn push(&mut self, ids: &[u32]) -> usize {
-        self.lengths.push(ids.len());
-        self.ids.extend(ids);
-        self.ids.len() - ids.len()
-    }
-}
-
-/// An encoder on any device.
-pub(crate) trait Encode: Send + Sync {
-    fn batch_rows(&self) -> usize;
-
-    /// The states of the given rows, summed over the last `summed_layers` layers.
-    fn encode(&self, batch: &Batch, rows: &[u32], summed_layers: usize) -> Matrix;
-}
-
 pub(super) struct Encoder<C: Compute> {
-    compute: C,
     words: C::Table,
     positions: C::Table,
     token_types: Option<C::Table>,
@@ -56,129 +31,104 @@ struct Layer<C: Compute> {
     output_norm: C::Norm,
 }
 
-struct Loader<'a, C> {
-    compute: &'a C,
-    config: &'a Config,
-    tensors: &'a Tensors,
-}
-
-impl<C: Compute> Loader<'_, C> {
-    fn table(&self, name: &str, height: usize) -> Result<C::Table> {
-        Ok(self.compute.prepare_table(self.tensors.matrix(
-            name,
-            height.max(1),
-            self.config.width,
-        )?))
-    }
-
-    /// Several layers on the same input become one, with their outputs side by side.
-    fn linear(&self, names: &[String], outputs: usize, inputs: usize) -> Result<C::Linear> {
-        let joined = |suffix: &str, shape: &[usize]| {
-            let part = |name| self.tensors.values(&format!("{name}.{suffix}"), shape);
-            let mut values = part(&names[0])?;
-            for name in &names[1..] {
-                values.extend(part(name)?);
-            }
-            Ok(values)
-        };
-        let weight = Matrix { width: inputs, values: joined("weight", &[outputs, inputs])? };
-        Ok(self.compute.prepare_linear(weight, joined("bias", &[outputs])?))
-    }
-
-    fn norm(&self, name: &str) -> Result<C::Norm> {
-        let vector =
-            |suffix| self.tensors.values(&format!("{name}.{suffix}"), &[self.config.width]);
-        Ok(self.compute.prepare_norm(vector("weight")?, vector("bias")?, self.config.epsilon))
-    }
-
-    fn layer(&self, index: usize) -> Result<Layer<C>> {
-        let Config { names, width, inner_width, .. } = *self.config;
+impl<C: Compute> Layer<C> {
+    fn load(loader: &Loader<C>, index: usize) -> Result<Self> {
+        let Config { names, width, inner_width, .. } = loader.checkpoint.config;
         let name = |part: &str| format!("{}.{index}.{part}", names.layer);
-        Ok(Layer {
-            query_key_value: self.linear(&names.query_key_value.map(name), width, width)?,
-            attention_output: self.linear(&[name(names.attention_output)], width, width)?,
-            attention_norm: self.norm(&name(names.attention_norm))?,
-            expand: self.linear(&[name(names.expand)], inner_width, width)?,
-            contract: self.linear(&[name(names.contract)], width, inner_width)?,
-            output_norm: self.norm(&name(names.output_norm))?,
+        Ok(Self {
+            query_key_value: loader.joined_linear(
+                &names.query_key_value.map(name),
+                width,
+                width,
+            )?,
+            attention_output: loader.linear(&name(names.attention_output), width, width)?,
+            attention_norm: loader.norm(&name(names.attention_norm), width)?,
+            expand: loader.linear(&name(names.expand), inner_width, width)?,
+            contract: loader.linear(&name(names.contract), width, inner_width)?,
+            output_norm: loader.norm(&name(names.output_norm), width)?,
         })
     }
 }
 
 impl<C: Compute> Encoder<C> {
-    pub fn load(compute: C, config: &Config, tensors: &Tensors) -> Result<Self> {
-        let loader = Loader { compute: &compute, config, tensors };
-        let whole_table = |name| loader.table(name, tensors.height(name)?);
+    pub fn load(loader: &Loader<C>) -> Result<Self> {
+        let config = &loader.checkpoint.config;
+        let whole_table =
+            |name| loader.table(name, loader.checkpoint.tensors.height(name)?.max(1), config.width);
+        let layer = |index| Layer::load(loader, index);
         let (words, layers) = rayon::join(
             || whole_table(WORDS),
-            || {
-                (0..config.layers)
-                    .into_par_iter()
-                    .map(|index| loader.layer(index))
-                    .collect::<Result<_>>()
-            },
+            || (0..config.layers).into_par_iter().map(layer).collect::<Result<_>>(),
         );
         Ok(Self {
             words: words?,
             layers: layers?,
-            positions: loader.table(POSITIONS, config.positions)?,
+            positions: loader.table(POSITIONS, config.positions, config.width)?,
             token_types: config.has_token_types.then(|| whole_table(TOKEN_TYPES)).transpose()?,
-            norm: loader.norm("embeddings.LayerNorm")?,
+            norm: loader.norm("embeddings.LayerNorm", config.width)?,
             first_position: config.first_position,
             heads: config.heads,
             activation: config.activation,
-            compute,
         })
     }
 
-    fn embed(&self, batch: &Batch) -> C::Rows {
-        let first = self.first_position as u32;
-        let positions: Vec<u32> =
-            batch.lengths.iter().flat_map(|&length| first..first + length as u32).collect();
-        let first_type = vec![0; batch.ids.len()];
-        let mut lookups = vec![(&self.words, &batch.ids[..]), (&self.positions, &positions[..])];
-        lookups.extend(self.token_types.as_ref().map(|table| (table, &first_type[..])));
-        self.compute.embed(&lookups, &self.norm)
-    }
-
-    fn attend(&self, layer: &Layer<C>, x: &C::Rows, batch: &Batch) -> C::Rows {
-        let qkv = self.compute.linear(x, &layer.query_key_value, Activation::None);
-        self.compute.attention(&qkv, &batch.lengths, self.heads)
-    }
-
-    /// The part of a layer that treats each row alone.
-    fn transform(&self, layer: &Layer<C>, x: &C::Rows, attended: &C::Rows) -> C::Rows {
-        let compute = &self.compute;
-        let update = compute.linear(attended, &layer.attention_output, Activation::None);
-        let x = compute.add_norm(update, x, &layer.attention_norm);
-        let inner = compute.linear(&x, &layer.expand, self.activation);
-        let update = compute.linear(&inner, &layer.contract, Activation::None);
-        compute.add_norm(update, &x, &layer.output_norm)
-    }
-}
-
-impl<C: Compute> Encode for Encoder<C> {
-    fn batch_rows(&self) -> usize {
-        C::BATCH_ROWS
-    }
-
-    fn encode(&self, batch: &Batch, rows: &[u32], summed_layers: usize) -> Matrix {
-        let compute = &self.compute;
-        let accumulate = |sum: Option<C::Rows>, states| match sum {
-            Some(sum) => compute.add(sum, &states),
-            None => states,
-        };
+    /// The last layer's states at `rows`, and the sum of those of the `lower_layers` below it.
+    /// `extra` is added to the pieces' embeddings.
+    pub fn run(
+        &self,
+        compute: &C,
+        batch: &Batch,
+        extra: Option<C::Rows>,
+        rows: &[u32],
+        lower_layers: usize,
+    ) -> (C::Rows, Option<C::Rows>) {
         let (last, lower) = self.layers.split_last().expect("an encoder has a layer");
-        let mut x = self.embed(batch);
+        let mut x = self.embed(compute, batch, extra);
         let mut sum = None;
         for (index, layer) in lower.iter().enumerate() {
-            x = self.transform(layer, &x, &self.attend(layer, &x, batch));
-            if index + summed_layers >= self.layers.len() {
-                sum = Some(accumulate(sum, compute.gather(&x, rows)));
+            x = self.transform(compute, layer, &x, &self.attend(compute, layer, &x, batch));
+            if index + lower_layers >= lower.len() {
+                sum = Some(
+                    sum.iter()
+                        .fold(compute.gather(&x, rows), |states, sum| compute.add(states, sum)),
+                );
             }
         }
         // Nothing attends to the last layer's output, so only the wanted rows go through it.
-        let attended = compute.gather(&self.attend(last, &x, batch), rows);
-        compute.to_host(accumulate(sum, self.transform(last, &compute.gather(&x, rows), &attended)))
+        let attended = compute.gather(&self.attend(compute, last, &x, batch), rows);
+        (self.transform(compute, last, &compute.gather(&x, rows), &attended), sum)
+    }
+
+    fn embed(&self, compute: &C, batch: &Batch, extra: Option<C::Rows>) -> C::Rows {
+        let first = self.first_position as u32;
+        let positions: Vec<u32> =
+            batch.lengths.iter().flat_map(|&length| first..first + length as u32).collect();
+        let first_type = self
+            .token_types
+            .as_ref()
+            .map(|table| compute.look_up(table, &vec![0; batch.ids.len()]));
+        let sum = first_type
+            .iter()
+            .chain(&extra)
+            .fold(compute.look_up(&self.words, &batch.ids), |sum, x| compute.add(sum, x));
+        compute.dropout(compute.add_norm(
+            sum,
+            &compute.look_up(&self.positions, &positions),
+            &self.norm,
+        ))
+    }
+
+    fn attend(&self, compute: &C, layer: &Layer<C>, x: &C::Rows, batch: &Batch) -> C::Rows {
+        let qkv = compute.linear(x, &layer.query_key_value, Activation::None);
+        compute.attention(&qkv, &batch.lengths, self.heads)
+    }
+
+    /// The part of a layer that treats each row alone.
+    fn transform(&self, compute: &C, layer: &Layer<C>, x: &C::Rows, attended: &C::Rows) -> C::Rows {
+        let update = compute.linear(attended, &layer.attention_output, Activation::None);
+        let x = compute.add_norm(compute.dropout(update), x, &layer.attention_norm);
+        let inner = compute.linear(&x, &layer.expand, self.activation);
+        let update = compute.linear(&inner, &layer.contract, Activation::None);
+        compute.add_norm(compute.dropout(update), &x, &layer.output_norm)
     }
 }

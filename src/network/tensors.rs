@@ -7,6 +7,7 @@ use std::io::Write;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use burn::tensor::DType;
 use burn_store::pytorch::PytorchReader;
@@ -29,23 +30,25 @@ pub(crate) fn read_file(path: &Path) -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tensors {
     path: PathBuf,
     /// Kept open, so the tensors stay readable if the folder is replaced or removed.
-    file: Option<File>,
+    file: Option<Arc<File>>,
     entries: BTreeMap<String, Entry>,
 }
 
+#[derive(Clone)]
 struct Entry {
     dtype: Dtype,
     shape: Vec<usize>,
     data: Data,
 }
 
+#[derive(Clone)]
 enum Data {
     InFile(Range<u64>),
-    InMemory(Vec<f32>),
+    InMemory(Arc<Vec<f32>>),
 }
 
 /// Drops the model's prefix and modernises the names of a layer norm's parameters.
@@ -68,12 +71,16 @@ impl Tensors {
             safetensors_entries(&file)
         };
         let entries = entries.map_err(|cause| Error::model(cause).in_file(path))?;
-        Ok(Self { path: path.to_owned(), file: Some(file), entries })
+        Ok(Self { path: path.to_owned(), file: Some(file.into()), entries })
     }
 
     pub fn insert(&mut self, name: &str, shape: Vec<usize>, values: Vec<f32>) {
-        let entry = Entry { dtype: Dtype::F32, shape, data: Data::InMemory(values) };
+        let entry = Entry { dtype: Dtype::F32, shape, data: Data::InMemory(values.into()) };
         self.entries.insert(name.to_owned(), entry);
+    }
+
+    pub fn insert_matrix(&mut self, name: &str, matrix: Matrix) {
+        self.insert(name, vec![matrix.height(), matrix.width], matrix.values);
     }
 
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
@@ -93,6 +100,19 @@ impl Tensors {
         Ok(self.entry(name)?.shape.first().copied().unwrap_or(0))
     }
 
+    pub fn shape(&self, name: &str) -> Option<&[usize]> {
+        self.entries.get(name).map(|entry| &entry.shape[..])
+    }
+
+    /// Tensors of one shape, one below the other. A vector is a row.
+    pub fn stacked(&self, names: &[String], shape: &[usize]) -> Result<Matrix> {
+        let mut values = self.values(&names[0], shape)?;
+        for name in &names[1..] {
+            values.extend(self.values(name, shape)?);
+        }
+        Ok(Matrix { width: shape.get(1).copied().unwrap_or(values.len()), values })
+    }
+
     pub fn matrix(&self, name: &str, height: usize, width: usize) -> Result<Matrix> {
         Ok(Matrix { width, values: self.values(name, &[height, width])? })
     }
@@ -104,7 +124,7 @@ impl Tensors {
             return Err(self.error(format!("the tensor {name} is {found:?}, not {shape:?}")));
         }
         let values = match (&entry.data, entry.dtype) {
-            (Data::InMemory(values), _) => values.clone(),
+            (Data::InMemory(values), _) => values.to_vec(),
             (Data::InFile(at), Dtype::F32) => self.read(at)?,
             (Data::InFile(at), Dtype::F16) => {
                 self.read::<f16>(at)?.into_iter().map(f32::from).collect()
@@ -148,7 +168,7 @@ impl Tensors {
         out.write_all(&header)?;
         for entry in self.entries.values() {
             let bytes = match &entry.data {
-                Data::InMemory(values) => Cow::Borrowed(bytemuck::cast_slice(values)),
+                Data::InMemory(values) => Cow::Borrowed(bytemuck::cast_slice(values.as_slice())),
                 Data::InFile(at) => Cow::Owned(self.read(at).map_err(std::io::Error::other)?),
             };
             out.write_all(&bytes)?;
@@ -191,10 +211,10 @@ fn pytorch_entries(path: &Path) -> Entries {
         if tensor.dtype.is_float() {
             let data = tensor.to_data().map_err(|cause| format!("the tensor {name}: {cause}"))?;
             let shape = data.shape.to_vec();
-            let values = data.convert_dtype(DType::F32).iter::<f32>().collect();
+            let values: Vec<f32> = data.convert_dtype(DType::F32).iter::<f32>().collect();
             entries.insert(
                 canonical(&name),
-                Entry { dtype: Dtype::F32, shape, data: Data::InMemory(values) },
+                Entry { dtype: Dtype::F32, shape, data: Data::InMemory(values.into()) },
             );
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
-use tokenizers::models::bpe::BPE;
+use tokenizers::models::bpe::{BPE, Vocab};
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::{BertNormalizer, NormalizerWrapper};
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
@@ -24,7 +24,7 @@ pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
     pub start_id: u32,
     pub end_id: u32,
-    unknown_id: u32,
+    pub unknown_id: u32,
 }
 
 /// Pieces in text order, with the bytes that each covers.
@@ -35,6 +35,11 @@ pub(crate) struct Pieces {
 }
 
 impl Pieces {
+    /// The bytes that one or more pieces cover.
+    pub fn bytes(&self, pieces: Range<usize>) -> Range<usize> {
+        self.spans[pieces.start].start as usize..self.spans[pieces.end - 1].end as usize
+    }
+
     /// The pieces that share a byte with the span.
     pub fn overlapping(&self, bytes: Range<usize>) -> Range<usize> {
         let first = self.spans.partition_point(|span| span.end as usize <= bytes.start);
@@ -52,9 +57,10 @@ struct Settings {
 impl Tokenizer {
     pub const FILE: &str = "tokenizer.json";
 
-    pub(super) fn open(folder: &Path, lowercase: Option<bool>) -> Result<Self> {
+    /// A tokenizer that relgraph saved `is_settled`: no other file overrides it.
+    pub(super) fn open(folder: &Path, lowercase: Option<bool>, is_settled: bool) -> Result<Self> {
         let settings_path = folder.join("tokenizer_config.json");
-        let settings: Settings = match settings_path.is_file() {
+        let settings: Settings = match !is_settled && settings_path.is_file() {
             true => serde_json::from_str(&read_file(&settings_path)?)
                 .map_err(|cause| Error::model(cause).in_file(settings_path))?,
             false => Settings::default(),
@@ -145,7 +151,10 @@ fn read(folder: &Path) -> Result<tokenizers::Tokenizer> {
     } else if word_pieces.is_file() {
         (from_word_pieces(&read_file(&word_pieces)?), word_pieces)
     } else if byte_pairs.is_file() {
-        (from_byte_pairs(&byte_pairs, &folder.join("merges.txt")), byte_pairs)
+        (
+            from_byte_pairs(&read_file(&byte_pairs)?, &read_file(&folder.join("merges.txt"))?),
+            byte_pairs,
+        )
     } else {
         return Err(
             Error::model("it has no tokenizer.json, vocab.txt or vocab.json").in_file(folder)
@@ -159,7 +168,9 @@ fn from_word_pieces(vocabulary: &str) -> tokenizers::Result<tokenizers::Tokenize
     let is_capitalised = |piece: &str| {
         !piece.starts_with(['[', '<']) && piece.contains(|c: char| c.is_ascii_uppercase())
     };
-    let lowercase = !vocabulary.lines().any(is_capitalised);
+    // A few added pieces, such as "URL", do not make it so.
+    let lowercase = 100 * vocabulary.lines().filter(|piece| is_capitalised(piece)).count()
+        <= vocabulary.lines().count();
     let model =
         WordPiece::builder().vocab(WordPiece::read_bytes(vocabulary.as_bytes())?).build()?;
     let mut tokenizer = tokenizers::Tokenizer::new(model);
@@ -168,8 +179,15 @@ fn from_word_pieces(vocabulary: &str) -> tokenizers::Result<tokenizers::Tokenize
     Ok(tokenizer)
 }
 
-fn from_byte_pairs(vocabulary: &Path, merges: &Path) -> tokenizers::Result<tokenizers::Tokenizer> {
-    let model = BPE::from_file(&vocabulary.to_string_lossy(), &merges.to_string_lossy()).build()?;
+fn from_byte_pairs(vocabulary: &str, merges: &str) -> tokenizers::Result<tokenizers::Tokenizer> {
+    let merges = merges
+        .lines()
+        .filter(|line| !line.starts_with("#version"))
+        .filter_map(|line| line.split_once(' '));
+    let merges = merges.map(|(left, right)| (left.to_owned(), right.to_owned())).collect();
+    let model = BPE::builder()
+        .vocab_and_merges(serde_json::from_str::<Vocab>(vocabulary)?, merges)
+        .build()?;
     let mut tokenizer = tokenizers::Tokenizer::new(model);
     tokenizer.with_pre_tokenizer(Some(ByteLevel::default().add_prefix_space(false)));
     Ok(tokenizer)

@@ -8,9 +8,9 @@ use anyhow::{Result, bail, ensure};
 use clap::ArgGroup;
 use relgraph::Model;
 
-use super::fit;
+use super::fit::FitArgs;
 use crate::input::Input;
-use crate::options::{EncoderArgs, ExampleArgs, RuntimeArgs};
+use crate::options::RuntimeArgs;
 use crate::output::Output;
 use crate::progress;
 
@@ -26,7 +26,7 @@ pub struct Args {
     input: PathBuf,
 
     /// A model that fit or train saved
-    #[arg(long, group = "knowledge", conflicts_with_all = ["ExampleArgs", "EncoderArgs"])]
+    #[arg(long, group = "knowledge", conflicts_with_all = ["ExampleArgs", "EncoderArgs", "unlabelled"])]
     model: Option<PathBuf>,
 
     /// Labelled documents to fit a model on first
@@ -38,10 +38,7 @@ pub struct Args {
     top: Option<usize>,
 
     #[command(flatten)]
-    example_options: ExampleArgs,
-
-    #[command(flatten)]
-    encoder: EncoderArgs,
+    fitting: FitArgs,
 
     #[command(flatten)]
     runtime: RuntimeArgs,
@@ -54,7 +51,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (Some(folder), _) => Model::open(folder, &runtime)?,
         (_, Some(train)) => {
             ensure!(train != "-" || args.input != *"-", "only one file can be standard input");
-            fit::learn(train, &args.example_options, &args.encoder, &runtime)?
+            args.fitting.learn(train, &runtime)?
         }
         _ => bail!("give --model or --examples"),
     };

@@ -1,15 +1,15 @@
 //! `relgraph evaluate`: how well a model, or a file of results, matches labelled documents.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ArgGroup;
-use relgraph::Model;
-use relgraph::document::Id;
+use relgraph::document::{BadDocument, Id};
 use relgraph::learn::{Evaluation, Report};
+use relgraph::{Error, ErrorKind, Model};
 use serde::Deserialize;
 
 use crate::input::Input;
@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let name = input.name().to_owned();
     let mut output = Output::new(&name);
     let mut evaluation = Evaluation::default();
-    let mut none_label = args.none_label;
+    let mut none_label = args.none_label.clone();
     if let Some(folder) = &args.model {
         let model = Model::open(folder, &runtime)?;
         none_label = none_label.or(model.none_label().map(str::to_owned));
@@ -75,12 +75,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let report = evaluation.report(none_label.as_deref());
     ensure!(report.pairs > 0, "{name}: there are no labelled pairs");
+    if let Some(name) =
+        args.none_label.filter(|name| report.labels.iter().all(|row| row.label != *name))
+    {
+        bail!("no pair has the \"no relation\" label {name:?}");
+    }
     if args.json { output.record(&report) } else { output.text(table(&report)?) }?;
     output.finish()
 }
 
 /// A line of results, or of an error in their place.
 #[derive(Deserialize)]
+#[serde(expecting = "a result line")]
 struct ResultLine {
     id: Id,
     head: Option<usize>,
@@ -104,8 +110,21 @@ fn score_results(
             answers.entry((id.to_string(), pair)).or_default().push_back((line.number(), label));
         }
     }
+    let mut unscored = HashSet::new();
     for document in test.documents().flatten() {
-        let Ok(document) = document.map_err(|bad| output.report(bad)) else { continue };
+        let listed = document.and_then(|document| match document.relations() {
+            Some(_) => Ok(document),
+            None => Err(BadDocument::new(
+                &document,
+                Error::new(ErrorKind::Input, "there is no `relations` list of labelled pairs"),
+            )),
+        });
+        let Ok(document) = listed.map_err(|bad| {
+            unscored.insert(bad.id.to_string());
+            output.report(bad);
+        }) else {
+            continue;
+        };
         let id = document.id().map(Id::to_string).unwrap_or_default();
         for (index, pair) in document.relations().unwrap_or_default().iter().enumerate() {
             let answer = answers
@@ -120,8 +139,11 @@ fn score_results(
             }
         }
     }
+    answers.retain(|(id, _), _| !unscored.contains(id));
     if let Some((line, _)) = answers.values().flatten().min() {
-        bail!("{name}, line {line}: the labelled documents do not list this pair");
+        bail!(
+            "{name}, line {line}: the labelled documents do not list this pair, or not this often"
+        );
     }
     Ok(())
 }

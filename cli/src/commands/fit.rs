@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use relgraph::document::{BadDocument, Document};
 use relgraph::learn::{Examples, Progress, fit};
 use relgraph::{ErrorKind, Model, Runtime};
 
@@ -24,59 +25,98 @@ pub struct Args {
     output: PathBuf,
 
     #[command(flatten)]
-    examples: ExampleArgs,
-
-    #[command(flatten)]
-    encoder: EncoderArgs,
+    fitting: FitArgs,
 
     #[command(flatten)]
     runtime: RuntimeArgs,
 }
 
+/// How to fit, here and in `classify --examples`.
+#[derive(clap::Args)]
+pub struct FitArgs {
+    /// Documents whose pairs, without labels, show how common each relation is
+    #[arg(long, value_name = "FILE", help_heading = "Learning")]
+    unlabelled: Option<PathBuf>,
+
+    /// Do not read the pairs that --shots leaves over as unlabelled ones
+    #[arg(long, requires = "shots", help_heading = "Learning")]
+    no_unlabelled: bool,
+
+    #[command(flatten)]
+    example_options: ExampleArgs,
+
+    #[command(flatten)]
+    encoder: EncoderArgs,
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     Model::check_destination(&args.output)?;
-    let model = learn(&args.train, &args.examples, &args.encoder, &args.runtime.start()?)?;
-    model.save(&args.output)?;
+    args.fitting.learn(&args.train, &args.runtime.start()?)?.save(&args.output)?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn learn(
-    train: &Path,
-    examples: &ExampleArgs,
-    encoder: &EncoderArgs,
-    runtime: &Runtime,
-) -> Result<Model> {
-    let input = Input::open(train)?;
-    let name = input.name().to_owned();
-    let in_train = |error: relgraph::Error| match error.kind() {
-        ErrorKind::Input | ErrorKind::Limit => error.in_file(&name),
-        _ => error,
-    };
-    let documents: Vec<_> = input.documents().flatten().collect();
-    let examples = Examples::select(&documents, &examples.options()).map_err(in_train)?;
-    let options = encoder.resolve()?;
+impl FitArgs {
+    pub fn learn(&self, train: &Path, runtime: &Runtime) -> Result<Model> {
+        let (corpus, unlabelled) =
+            (Corpus::read(train)?, self.unlabelled.as_deref().map(Corpus::read).transpose()?);
+        let mut options = self.example_options.options();
+        options.no_unlabelled = self.no_unlabelled;
+        let mut examples =
+            Examples::select(&corpus.documents, &options).map_err(|error| corpus.blame(error))?;
+        if let Some(unlabelled) = &unlabelled {
+            examples
+                .add_unlabelled(&unlabelled.documents)
+                .map_err(|error| unlabelled.blame(error))?;
+        }
+        let encoder = self.encoder.resolve()?;
 
-    let bar = progress::bar("Encoding", examples.pair_count() as u64, "{pos}/{len} pairs");
-    let mut observe = |status: Progress| {
-        bar.set_position(status.done as u64);
-        ControlFlow::Continue(())
-    };
-    let model = fit(&examples, &options, runtime, &mut observe).map_err(in_train)?;
-    drop(bar);
+        let bar = progress::bar("Encoding", examples.pair_count() as u64, "{pos}/{len} pairs");
+        let mut observe = move |status: Progress| {
+            bar.set_length(status.total as u64);
+            bar.set_position(status.done as u64);
+            ControlFlow::Continue(())
+        };
+        let model =
+            fit(&examples, &encoder, runtime, &mut observe).map_err(|error| corpus.blame(error))?;
+        drop(observe);
+        progress::say(summary(&model, &examples, self.encoder.name()));
+        Ok(model)
+    }
+}
 
+/// A whole file of documents to learn from.
+pub struct Corpus {
+    name: String,
+    pub documents: Vec<Result<Document, BadDocument>>,
+}
+
+impl Corpus {
+    pub fn read(path: &Path) -> Result<Self> {
+        let input = Input::open(path)?;
+        Ok(Self { name: input.name().to_owned(), documents: input.documents().flatten().collect() })
+    }
+
+    /// Names this file in an error that documents caused.
+    pub fn blame(&self, error: relgraph::Error) -> relgraph::Error {
+        match error.kind() {
+            ErrorKind::Input | ErrorKind::Limit => error.in_file(&self.name),
+            _ => error,
+        }
+    }
+}
+
+pub fn summary(model: &Model, examples: &Examples, encoder: &str) -> String {
     let sources: Vec<_> = model.sources().iter().map(|source| source.name()).collect();
     let case = match model.lowercases() {
         Some(true) => ", lower-cased",
         Some(false) => ", cased",
         None => "",
     };
-    progress::say(format_args!(
-        "Learned {} labels from {} pairs, reading {} ({} layers of {}{case})",
+    format!(
+        "Learned {} labels from {} pairs, reading {} ({encoder} to layer {}{case})",
         model.labels().len(),
         examples.pair_count(),
         sources.join(", "),
         model.layers(),
-        encoder.name(),
-    ));
-    Ok(model)
+    )
 }

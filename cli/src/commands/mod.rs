@@ -6,4 +6,5 @@ pub mod convert;
 pub mod evaluate;
 pub mod experiment;
 pub mod fit;
+pub mod train;
 pub mod trim;

@@ -30,6 +30,12 @@ impl Rows {
         Self { buffer, start, len, width }
     }
 
+    /// Makes each run of `count` rows one.
+    pub fn joined(mut self, count: usize) -> Self {
+        self.width *= count;
+        self
+    }
+
     pub fn width(&self) -> usize {
         self.width
     }
@@ -53,6 +59,14 @@ impl Rows {
     pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
         let width = self.width;
         self.values_mut().chunks_exact_mut(width)
+    }
+}
+
+impl Clone for Rows {
+    fn clone(&self) -> Self {
+        let mut copy = Self::reuse(self.height(), self.width);
+        copy.values_mut().copy_from_slice(self.values());
+        copy
     }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_simd::SimdUnaryOp;
 use rten_tensor::NdTensorView;
-use rten_vecmath::{ApproxGelu, Gelu};
+use rten_vecmath::{ApproxGelu, Gelu, Tanh};
 
 use super::buffer::Rows;
 use super::quantize;
@@ -114,11 +114,12 @@ impl Linear {
     }
 }
 
-fn activate(row: &mut [f32], activation: Activation) {
+pub(super) fn activate(row: &mut [f32], activation: Activation) {
     match activation {
         Activation::None => {}
         Activation::Gelu => Gelu {}.map_mut(row),
         Activation::GeluTanh => ApproxGelu {}.map_mut(row),
+        Activation::Tanh => Tanh {}.map_mut(row),
         Activation::Relu => row.iter_mut().for_each(|y| *y = y.max(0.0)),
     }
 }

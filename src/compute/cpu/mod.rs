@@ -14,7 +14,7 @@ use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use self::buffer::Rows;
 use self::linear::Linear;
-use super::{Activation, Compute, Matrix, add_scaled};
+use super::{Activation, Compute, Groups, Matrix, Pooling, add_scaled};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cpu {
@@ -25,7 +25,10 @@ pub(crate) enum Cpu {
 pub(crate) enum Table {
     Full(Matrix),
     /// Half the memory, for an error far below that of the int8 products.
-    Half(Vec<f16>),
+    Half {
+        width: usize,
+        values: Vec<f16>,
+    },
 }
 
 pub(crate) struct Norm {
@@ -51,11 +54,16 @@ impl Norm {
 
 impl Compute for Cpu {
     type Rows = Rows;
+    type Parameter = Matrix;
     type Table = Table;
     type Linear = Linear;
     type Norm = Norm;
 
     const BATCH_ROWS: usize = 512;
+
+    fn upload(&self, values: Matrix) -> Matrix {
+        values
+    }
 
     fn prepare_table(&self, vectors: Matrix) -> Table {
         if *self == Self::F32 {
@@ -63,37 +71,31 @@ impl Compute for Cpu {
         }
         let mut halves = vec![f16::ZERO; vectors.values.len()];
         halves.convert_from_f32_slice(&vectors.values);
-        Table::Half(halves)
+        Table::Half { width: vectors.width, values: halves }
     }
 
-    fn prepare_linear(&self, weight: Matrix, bias: Vec<f32>) -> Linear {
+    fn prepare_linear(&self, weight: Matrix, bias: Option<Matrix>) -> Linear {
+        let bias = bias.map_or_else(|| vec![0.0; weight.height()], |bias| bias.values);
         match self {
             Self::Int8 => Linear::int8(weight, bias),
             Self::F32 => Linear::f32(&weight, bias),
         }
     }
 
-    fn prepare_norm(&self, scale: Vec<f32>, shift: Vec<f32>, epsilon: f32) -> Norm {
-        Norm { scale, shift, epsilon }
+    fn prepare_norm(&self, scale: Matrix, shift: Matrix, epsilon: f32) -> Norm {
+        Norm { scale: scale.values, shift: shift.values, epsilon }
     }
 
-    fn embed(&self, lookups: &[(&Table, &[u32])], norm: &Norm) -> Rows {
-        let width = norm.scale.len();
-        let mut out = Rows::reuse(lookups[0].1.len(), width);
-        let mut widened = vec![0.0; width];
-        for (index, row) in out.rows_mut().enumerate() {
-            row.fill(0.0);
-            for (table, ids) in lookups {
-                let id = ids[index] as usize;
-                match table {
-                    Table::Full(vectors) => add_scaled(row, 1.0, vectors.row(id)),
-                    Table::Half(halves) => {
-                        halves[id * width..][..width].convert_to_f32_slice(&mut widened);
-                        add_scaled(row, 1.0, &widened);
-                    }
+    fn look_up(&self, table: &Table, ids: &[u32]) -> Rows {
+        let (Table::Full(Matrix { width, .. }) | Table::Half { width, .. }) = *table;
+        let mut out = Rows::reuse(ids.len(), width);
+        for (row, &id) in out.rows_mut().zip(ids) {
+            match table {
+                Table::Full(vectors) => row.copy_from_slice(vectors.row(id as usize)),
+                Table::Half { values, .. } => {
+                    values[id as usize * width..][..width].convert_to_f32_slice(row)
                 }
             }
-            norm.apply(row);
         }
         out
     }
@@ -111,6 +113,16 @@ impl Compute for Cpu {
         x
     }
 
+    fn normalize(&self, mut x: Rows, norm: &Norm) -> Rows {
+        x.rows_mut().for_each(|row| norm.apply(row));
+        x
+    }
+
+    fn activate(&self, mut x: Rows, activation: Activation) -> Rows {
+        linear::activate(x.values_mut(), activation);
+        x
+    }
+
     fn add_norm(&self, mut x: Rows, residual: &Rows, norm: &Norm) -> Rows {
         for (index, row) in x.rows_mut().enumerate() {
             add_scaled(row, 1.0, residual.row(index));
@@ -125,6 +137,47 @@ impl Compute for Cpu {
             row.copy_from_slice(x.row(source as usize));
         }
         out
+    }
+
+    fn pool(&self, x: &Rows, groups: &Groups, pooling: Pooling) -> Rows {
+        let mut out = Rows::reuse(groups.len(), x.width());
+        for (pooled, group) in out.rows_mut().zip(groups.iter()) {
+            pooled.fill(if pooling == Pooling::Max && !group.is_empty() { f32::MIN } else { 0.0 });
+            for row in group.iter().map(|&row| x.row(row as usize)) {
+                match pooling {
+                    Pooling::Max => pooled
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(most, &value)| *most = most.max(value)),
+                    Pooling::Mean => add_scaled(pooled, 1.0 / group.len() as f32, row),
+                    Pooling::Sum => add_scaled(pooled, 1.0, row),
+                }
+            }
+        }
+        out
+    }
+
+    fn stack(&self, parts: Vec<Rows>) -> Rows {
+        let mut out = Rows::reuse(parts.iter().map(Rows::height).sum(), parts[0].width());
+        let mut start = 0;
+        for values in parts.iter().map(Rows::values) {
+            out.values_mut()[start..][..values.len()].copy_from_slice(values);
+            start += values.len();
+        }
+        out
+    }
+
+    fn join(&self, x: Rows, count: usize) -> Rows {
+        x.joined(count)
+    }
+
+    fn outer(&self, scales: &Rows, x: &Rows) -> Rows {
+        let mut out = Rows::reuse(scales.values().len(), x.width());
+        for (index, (part, &scale)) in out.rows_mut().zip(scales.values()).enumerate() {
+            part.fill(0.0);
+            add_scaled(part, scale, x.row(index / scales.width()));
+        }
+        out.joined(scales.width())
     }
 
     fn to_host(&self, x: Rows) -> Matrix {

@@ -42,6 +42,11 @@ impl Problem<'_> {
         if self.labels.len() <= DUAL_LIMIT { dual::solve(self) } else { primal::solve(self) }
     }
 
+    /// The coefficients when the design's further rows join in, with `guesses` as their targets.
+    pub fn solve_with_guesses(&self, guesses: &Matrix, weight: f32) -> Matrix {
+        dual::solve_with_guesses(self, guesses, weight)
+    }
+
     fn columns(&self) -> usize {
         self.heads.len() * self.label_count
     }

@@ -1,18 +1,23 @@
 //! The solution for many examples, by conjugate gradients: each step is linear in their number.
 
+use twox_hash::XxHash3_64;
+
 use super::{PENALTY, Problem, Solution};
 use crate::compute::Matrix;
 
 /// One group in this many is held out.
-const FOLDS: usize = 5;
+const FOLDS: u64 = 5;
 const MOST_STEPS: usize = 200;
 /// The residual to stop at, relative to the targets. Labels have settled well before it.
 const TOLERANCE: f64 = 1e-3;
 
 pub(super) fn solve(problem: &Problem) -> Solution {
     let examples = 0..problem.labels.len();
+    // Hashed, because a file may take its labels in turn.
+    let is_held_out =
+        |group: usize| XxHash3_64::oneshot(&(group as u64).to_le_bytes()).is_multiple_of(FOLDS);
     let held_out: Vec<usize> =
-        examples.filter(|&example| problem.groups[example] % FOLDS == FOLDS - 1).collect();
+        examples.filter(|&example| is_held_out(problem.groups[example])).collect();
     let mut weights = problem.weights.to_vec();
     held_out.iter().for_each(|&example| weights[example] = 0.0);
 
