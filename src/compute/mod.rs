@@ -2,6 +2,7 @@
 //!
 //! Rows are packed: the sequences of a batch follow each other with no padding.
 
+mod attention;
 mod burn;
 mod cpu;
 #[cfg(feature = "cuda")]
@@ -20,6 +21,7 @@ pub(crate) use matrix::{Matrix, product};
 pub(crate) use runtime::{ComputeTask, TrainingTask};
 pub use runtime::{Device, Precision, Runtime};
 pub(crate) use vector::{add_scaled, dot, softmax};
+use vector::{mean, standardize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Activation {

@@ -1,7 +1,7 @@
 //! Arithmetic on slices, with the best vector instructions of the processor at hand.
 
 use rten_simd::{Isa, SimdOp};
-use rten_vecmath::Softmax;
+use rten_vecmath::{Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
 /// Compiles `body` once for each instruction set and picks one at run time.
 /// The closure must be `#[inline(always)]`, or it is compiled for the baseline only.
@@ -44,6 +44,28 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
         },
     );
     sums.iter().sum::<f32>() + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f32>()
+}
+
+pub(super) fn mean(values: &[f32]) -> f32 {
+    Sum::new(values).dispatch() / values.len() as f32
+}
+
+/// Brings a row to mean 0 and variance 1, then scales and shifts each value if asked to.
+/// Returns what the first step multiplied it by.
+pub(super) fn standardize(row: &mut [f32], epsilon: f32, affine: Option<[&[f32]; 2]>) -> f32 {
+    let mean = mean(row);
+    let gain =
+        (SumSquareSub::new(row, mean).dispatch() / row.len() as f32 + epsilon).sqrt().recip();
+    let (element_scale, element_bias) = affine.map(Into::into).unzip();
+    let options = NormalizeOptions {
+        pre_scale_bias: mean,
+        scale: gain,
+        element_scale,
+        bias: 0.0,
+        element_bias,
+    };
+    Normalize::new_mut(row, options).dispatch();
+    gain
 }
 
 pub(crate) fn softmax(scores: &mut [f32]) {

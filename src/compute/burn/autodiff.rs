@@ -85,10 +85,12 @@ impl<B: Kernels> Kernels for Autodiff<B> {
     fn standardize(x: Tracked<B>, epsilon: f32) -> (Tracked<B>, Tracked<B>) {
         let (y, gain) = B::standardize(x.clone().inner(), epsilon);
         let results = (y.clone(), Tensor::from_inner(gain.clone()));
-        let rule = move |_, gradient: Tensor<B, 2>| {
-            let along = (gradient.clone() * y.clone()).mean_dim(1);
-            (gradient.clone() - gradient.mean_dim(1) - y.clone() * along) * gain.clone()
-        };
+        let rule = move |_, gradient| B::standardize_gradient(y.clone(), gain.clone(), gradient);
         (track([x], results.0, rule), results.1)
+    }
+
+    fn own_attention(qkv: &Tracked<B>, lengths: &[usize], heads: usize) -> Option<Tracked<B>> {
+        let (attended, rule) = B::packed_attention(&qkv.clone().inner(), lengths, heads)?;
+        Some(track([qkv.clone()], attended, move |_, gradient| rule(gradient)))
     }
 }

@@ -10,10 +10,11 @@ use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, SimdUnaryOp};
 use rten_vecmath::{Erf, Exp, Gelu};
 
+use super::kernels::GradientRule;
 use super::{AdamStep, Kernels, Moments};
 use crate::compute::matrix::View;
 use crate::compute::vector::vectorized;
-use crate::compute::{dot, product};
+use crate::compute::{attention, dot, mean, product, standardize};
 
 /// Values handed to a thread at a time.
 const CHUNK: usize = 1 << 14;
@@ -31,6 +32,11 @@ fn dense(x: Rows) -> FlexTensor {
 
 fn wrap(x: FlexTensor) -> Rows {
     Tensor::from_primitive(TensorPrimitive::Float(x))
+}
+
+fn from_values(values: Vec<f32>, width: usize) -> Rows {
+    let shape = [values.len() / width, width];
+    Tensor::from_data(TensorData::new(values, shape), &FlexDevice)
 }
 
 fn map(x: Rows, function: impl SimdUnaryOp<f32> + Sync) -> Rows {
@@ -78,7 +84,7 @@ impl Kernels for Flex {
         let shape = [a.dims()[0], b.dims()[1]];
         let mut values = vec![0.0; shape[0] * shape[1]];
         product(&mut values, 1.0, Factor::new(a).view(), Factor::new(b).view());
-        Tensor::from_data(TensorData::new(values, shape), &FlexDevice)
+        from_values(values, shape[1])
     }
 
     fn exact_gelu(x: Rows) -> Rows {
@@ -87,6 +93,52 @@ impl Kernels for Flex {
 
     fn gelu_slope(x: Rows) -> Rows {
         map(x, GeluSlope)
+    }
+
+    fn standardize(x: Rows, epsilon: f32) -> (Rows, Rows) {
+        let (width, mut x) = (x.dims()[1], dense(x));
+        let rows = x.storage_mut().par_chunks_mut(width).with_min_len(CHUNK / width);
+        let gains = rows.map(|row| standardize(row, epsilon, None)).collect();
+        (wrap(x), from_values(gains, 1))
+    }
+
+    fn standardize_gradient(y: Rows, gain: Rows, gradient: Rows) -> Rows {
+        let (width, y, gain, mut gradient) = (y.dims()[1], dense(y), dense(gain), dense(gradient));
+        let rows = (
+            gradient.storage_mut().par_chunks_mut(width),
+            y.storage().par_chunks(width),
+            gain.storage::<f32>(),
+        );
+        rows.into_par_iter().with_min_len(CHUNK / width).for_each(|(row, y, gain)| {
+            let (mean, along) = (mean(row), dot(row, y) / width as f32);
+            row.iter_mut()
+                .zip(y)
+                .for_each(|(value, y)| *value = (*value - mean - y * along) * gain);
+        });
+        wrap(gradient)
+    }
+
+    fn packed_attention(
+        qkv: &Rows,
+        lengths: &[usize],
+        heads: usize,
+    ) -> Option<(Rows, GradientRule<Flex>)> {
+        let ([height, triple_width], qkv, lengths) =
+            (qkv.dims(), dense(qkv.clone()), lengths.to_vec());
+        let mut attended = vec![0.0; height * triple_width / 3];
+        attention::attend(qkv.storage(), &lengths, heads, &mut attended);
+        let rule = move |gradient| {
+            let mut gradients = vec![0.0; height * triple_width];
+            attention::gradient(
+                qkv.storage(),
+                dense(gradient).storage(),
+                &lengths,
+                heads,
+                &mut gradients,
+            );
+            from_values(gradients, triple_width)
+        };
+        Some((from_values(attended, triple_width / 3), Box::new(rule)))
     }
 
     fn sum_of_squares(x: Rows) -> Tensor<Flex, 1> {

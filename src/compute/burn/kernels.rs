@@ -7,6 +7,9 @@ use burn::prelude::{Backend, Tensor};
 /// Adam's running means of a parameter's gradient and of its square.
 pub(crate) type Moments<B> = [Tensor<B, 2>; 2];
 
+/// Turns the gradient of an operation's output into that of its input.
+pub(crate) type GradientRule<B> = Box<dyn Fn(Tensor<B, 2>) -> Tensor<B, 2> + Send>;
+
 /// One step of AdamW.
 #[derive(Clone, Copy)]
 pub(crate) struct AdamStep {
@@ -56,6 +59,34 @@ pub(crate) trait Kernels: Backend {
         let centred = x.clone() - x.mean_dim(1);
         let gain = (centred.clone().square().mean_dim(1) + epsilon).sqrt().recip();
         (centred * gain.clone(), gain)
+    }
+
+    /// The gradient of the input of [`Self::standardize`], from its results and their gradient.
+    fn standardize_gradient(
+        y: Tensor<Self, 2>,
+        gain: Tensor<Self, 2>,
+        gradient: Tensor<Self, 2>,
+    ) -> Tensor<Self, 2> {
+        let along = (gradient.clone() * y.clone()).mean_dim(1);
+        (gradient.clone() - gradient.mean_dim(1) - y * along) * gain
+    }
+
+    /// Attention without padding and the rule for its gradient, if the backend has them.
+    fn packed_attention(
+        _qkv: &Tensor<Self, 2>,
+        _lengths: &[usize],
+        _heads: usize,
+    ) -> Option<(Tensor<Self, 2>, GradientRule<Self>)> {
+        None
+    }
+
+    /// The result of [`Self::packed_attention`], with its gradient attached where those are tracked.
+    fn own_attention(
+        qkv: &Tensor<Self, 2>,
+        lengths: &[usize],
+        heads: usize,
+    ) -> Option<Tensor<Self, 2>> {
+        Self::packed_attention(qkv, lengths, heads).map(|(attended, _)| attended)
     }
 
     /// One number, left on the device.

@@ -107,6 +107,9 @@ impl<B: Kernels> Compute for Burn<B> {
     }
 
     fn attention(&self, qkv: &Self::Rows, lengths: &[usize], heads: usize) -> Self::Rows {
+        if let Some(attended) = B::own_attention(qkv, lengths, heads) {
+            return attended;
+        }
         let width = qkv.dims()[1] / 3;
         let (count, longest) = (lengths.len(), lengths.iter().copied().max().unwrap_or(0));
 

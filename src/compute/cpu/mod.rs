@@ -2,19 +2,16 @@
 //!
 //! A row's result depends only on its own sequence, never on the batch or the number of threads.
 
-mod attention;
 mod buffer;
 mod linear;
 mod quantize;
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use rten_simd::SimdOp;
-use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use self::buffer::Rows;
 use self::linear::Linear;
-use super::{Activation, Compute, Groups, Matrix, Pooling, add_scaled};
+use super::{Activation, Compute, Groups, Matrix, Pooling, add_scaled, attention, standardize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cpu {
@@ -39,16 +36,7 @@ pub(crate) struct Norm {
 
 impl Norm {
     fn apply(&self, row: &mut [f32]) {
-        let mean = Sum::new(row).dispatch() / row.len() as f32;
-        let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
-        let options = NormalizeOptions {
-            pre_scale_bias: mean,
-            scale: (variance + self.epsilon).sqrt().recip(),
-            element_scale: Some(&self.scale),
-            bias: 0.0,
-            element_bias: Some(&self.shift),
-        };
-        Normalize::new_mut(row, options).dispatch();
+        standardize(row, self.epsilon, Some([&self.scale, &self.shift]));
     }
 }
 
@@ -105,7 +93,9 @@ impl Compute for Cpu {
     }
 
     fn attention(&self, qkv: &Rows, lengths: &[usize], heads: usize) -> Rows {
-        attention::attend(qkv, lengths, heads)
+        let mut out = Rows::reuse(qkv.height(), qkv.width() / 3);
+        attention::attend(qkv.values(), lengths, heads, out.values_mut());
+        out
     }
 
     fn add(&self, mut x: Rows, y: &Rows) -> Rows {
