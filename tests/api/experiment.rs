@@ -57,3 +57,32 @@ fn a_source_is_never_its_own_target() {
     let expected = ["a from scratch", "b from scratch", "b from a"];
     assert_eq!(runs, expected.map(|start| format!("{start}, Baseline, K = 1, seed 4")));
 }
+
+#[test]
+fn a_source_is_trained_once_for_its_options_and_seed() {
+    let folder = tempfile::tempdir().unwrap();
+    // The seeds of the runs that had to train their source.
+    let trained = |seeds: &[u64], epochs: usize, per_seed: bool| {
+        let corpora = json!({
+            "a": {"train": "examples-c/data/train.jsonl", "test": "examples-c/data/test.jsonl"},
+            "b": {"train": "examples-c/data/test.jsonl"},
+        });
+        let plan = plan(json!({
+            "corpora": corpora, "sources": ["b"], "seeds": seeds,
+            "training": {"epochs": epochs}, "source_per_seed": per_seed,
+        }));
+        let mut trained = Vec::new();
+        run(&plan, &folder, &Runtime::default(), &mut |status| {
+            trained
+                .extend(matches!(status.stage, Stage::Source(_)).then_some(status.condition.seed));
+            ControlFlow::Continue(())
+        })
+        .unwrap();
+        trained.dedup();
+        trained
+    };
+    assert_eq!(trained(&[1, 2], 1, false), [1]);
+    assert_eq!(trained(&[3], 1, false), [0; 0]);
+    assert_eq!(trained(&[0, 1], 1, true), [1]);
+    assert_eq!(trained(&[1], 2, false), [1]);
+}

@@ -1,6 +1,7 @@
 //! `relgraph experiment`: a grid of runs, its tables, ANOVA and plots.
 
 use std::fs;
+use std::mem;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -78,13 +79,26 @@ pub fn run(args: Args) -> Result<ExitCode> {
 #[derive(Default)]
 struct Display {
     bar: Option<ProgressBar>,
+    is_on_source: bool,
     finished: usize,
 }
 
 impl Display {
     fn show(&mut self, Status { done, total, condition, stage, .. }: Status) {
         match stage {
-            Stage::Learning(status) => self.advance(format!("[{}/{total}]", done + 1), status),
+            Stage::Source(status) => {
+                let source = condition.source.as_deref().unwrap_or_default().escape_debug();
+                if !mem::replace(&mut self.is_on_source, true) {
+                    progress::say(format_args!("Training the source {source}, {}", condition.case));
+                }
+                self.advance("Source".into(), status);
+            }
+            Stage::Learning(status) => {
+                if mem::take(&mut self.is_on_source) {
+                    self.bar = None;
+                }
+                self.advance(format!("[{}/{total}]", done + 1), status);
+            }
             Stage::Finished(figures) => {
                 (self.bar, self.finished) = (None, self.finished + 1);
                 progress::say(format_args!(
@@ -100,5 +114,8 @@ impl Display {
         let bar = self.bar.get_or_insert_with(|| progress::bar(action, 0, "{pos}/{len} pairs"));
         bar.set_length(status.total as u64);
         bar.set_position(status.done as u64);
+        if let Some(loss) = status.loss {
+            bar.set_message(format!("epoch {}, loss {loss:.3},", status.epoch));
+        }
     }
 }

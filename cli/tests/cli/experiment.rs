@@ -95,6 +95,25 @@ fn runs_score_as_fit_and_evaluate_do() {
 }
 
 #[test]
+fn trained_runs_score_as_train_does_from_their_source() {
+    let news = json!({"train": "train.jsonl", "test": "test.jsonl"});
+    let lab = Lab::new().with(json!({
+        "corpora": {"news": news, "other": {"train": "test.jsonl", "dev": "test.jsonl"}}, "sources": ["other"],
+        "method": "train", "training": {"epochs": 2}, "source_training": {"epochs": 1},
+        "cases": ["dep"], "seeds": [3],
+    }));
+    lab.expect(0, "2 run now");
+    let runs = lab.runs();
+    let source = lab.path(&format!("out/{}", runs[1]["source_model"].as_str().unwrap()));
+    assert_eq!(fs::read_dir(lab.path("out/checkpoints")).into_iter().flatten().count(), 0);
+    let options = ["--graph", "dep", "--shots", "1", "--seed", "3", "--epochs", "2"];
+    let starts = [["--encoder", &repo("tests/encoders/bert")], ["--from", &source]];
+    for (run, start) in runs.iter().zip(starts) {
+        assert_score(run, lab.score("train", "model", &[&options[..], &start].concat()));
+    }
+}
+
+#[test]
 fn finished_runs_are_kept_until_what_went_into_them_changes() {
     let lab = Lab::new();
     lab.expect(0, "2 run now, 0 kept");
@@ -115,7 +134,12 @@ fn finished_runs_are_kept_until_what_went_into_them_changes() {
         lab.expect(0, "1 run now, 0 kept");
     }
     let encoder = repo("tests/encoders/roberta");
-    for change in [json!({"types": true}), json!({"layers": 1}), json!({"encoder": encoder})] {
+    for change in [
+        json!({"types": true}),
+        json!({"unlabelled": false}),
+        json!({"layers": 1}),
+        json!({"encoder": encoder}),
+    ] {
         lab = lab.with(change);
         lab.expect(0, "1 run now, 0 kept");
     }
@@ -136,6 +160,11 @@ fn a_faulty_plan_is_refused_with_its_cause() {
         (json!({"sources": ["news"]}), "the source \"news\" has no target but itself"),
         (json!({"sources": ["a"], "models": {"a": {}}}), "has no \"baseline\" folder"),
         (json!({"models": {"a": {}}}), "\"a\" is in `models` but not in `sources`"),
+        (json!({"sources": ["a"]}), "\"a\" is in neither `corpora` nor `models`"),
+        (json!({"training": {"epochs": 1}}), "`training` has no effect"),
+        (json!({"method": "train", "training": {"epoch": 1}}), "unknown field `epoch`"),
+        (json!({"method": "train", "training": {"seed": 1}}), "sets the training option `seed`"),
+        (json!({"method": "train", "few_shot_dev": true}), "has no `dev` file"),
         (json!({"encoder": "./gone"}), "gone: cannot read the encoder"),
     ];
     for (change, message) in faults {

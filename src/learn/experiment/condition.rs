@@ -16,9 +16,13 @@ pub(super) const SCRATCH: &str = "scratch";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Case {
+    #[serde(alias = "Baseline")]
     Baseline,
+    #[serde(alias = "+Dep")]
     Dep,
+    #[serde(alias = "+AMR")]
     Amr,
+    #[serde(alias = "+Both")]
     Both,
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::condition::{Case, Shots};
-use super::plan::CorpusFiles;
+use super::plan::{CorpusFiles, Plan};
 use super::store::Digest;
 use crate::document::{BadDocument, Document, Reader};
 use crate::graph::GraphKind;
@@ -31,6 +31,10 @@ impl Split {
 
     pub fn examples(&self, options: &ExampleOptions) -> Result<Examples<'_>> {
         Examples::select(&self.documents, options).map_err(|error| error.in_file(&self.path))
+    }
+
+    pub fn for_testing(&self, examples: &Examples) -> Result<Examples<'_>> {
+        examples.for_testing(&self.documents).map_err(|error| error.in_file(&self.path))
     }
 
     /// A model answers without its graphs or types if it must, so a run would otherwise carry
@@ -75,14 +79,15 @@ pub(super) struct Corpus {
 }
 
 impl Corpus {
-    pub fn read(files: &CorpusFiles, base: &Path, types: bool) -> Result<Self> {
-        let read = |path: &PathBuf| Split::read(base.join(path));
+    pub fn read(files: &CorpusFiles, plan: &Plan) -> Result<Self> {
+        let read = |path: &PathBuf| Split::read(plan.base.join(path));
         Ok(Self {
             train: read(&files.train)?,
             dev: files.dev.as_ref().map(read).transpose()?,
             test: files.test.as_ref().map(read).transpose()?,
             options: ExampleOptions {
-                no_types: !types,
+                no_types: !plan.keys.types,
+                no_unlabelled: plan.keys.unlabelled == Some(false),
                 negatives: files.negatives,
                 none_label: files.none_label.clone(),
                 ..ExampleOptions::default()
@@ -91,7 +96,15 @@ impl Corpus {
     }
 
     pub fn options(&self, case: Case, shots: Shots, seed: u64) -> ExampleOptions {
-        ExampleOptions { graphs: case.graphs(), shots: shots.limit(), seed, ..self.options.clone() }
+        // The full data leaves nothing over, so its kept models do not depend on this option.
+        let no_unlabelled = self.options.no_unlabelled && shots != Shots::Full;
+        ExampleOptions {
+            graphs: case.graphs(),
+            shots: shots.limit(),
+            seed,
+            no_unlabelled,
+            ..self.options.clone()
+        }
     }
 
     /// Finds now what would otherwise stop the grid hours in.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::anova::Anova;
+use super::condition::Shots;
 use super::grouped;
 use super::plan::Method;
 use super::posthoc::Comparison;
@@ -46,6 +47,7 @@ impl Results {
     fn introduction(&self) -> String {
         let method = match self.method {
             Method::Fit => "fit",
+            Method::Train => "train",
         };
         let seeds: Vec<_> = self.seeds.iter().map(u64::to_string).collect();
         let mut text = format!(
@@ -55,6 +57,12 @@ impl Results {
             if self.types { "with" } else { "without" },
             seeds.join(", ")
         );
+        if self.unlabelled && self.runs.iter().any(|run| run.condition.shots != Shots::Full) {
+            text += " Few-shot runs could read the other training pairs, without their labels.";
+        }
+        if self.few_shot_dev {
+            text += " Few-shot runs stopped early on the target's whole dev file.";
+        }
         let faulty = self.runs.iter().filter(|run| run.figures.unanswered_documents > 0).count();
         if faulty > 0 {
             text += &format!(

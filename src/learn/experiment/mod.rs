@@ -17,10 +17,12 @@ mod anova;
 mod condition;
 mod corpus;
 mod markdown;
+mod named;
 mod plan;
 mod posthoc;
 mod results;
 mod runner;
+mod start;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -1,14 +1,15 @@
 //! The plan file, and the runs that it asks for.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{self, Debug};
-use std::marker::PhantomData;
+use std::collections::BTreeSet;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::condition::{Case, Condition, SCRATCH, Shots};
+use super::named::Named;
+use crate::learn::TrainOptions;
 use crate::network::read_file;
 use crate::{Error, Result};
 
@@ -43,6 +44,13 @@ pub(super) struct Keys {
     pub types: bool,
     #[serde(default)]
     pub method: Method,
+    pub unlabelled: Option<bool>,
+    pub training: Option<Training>,
+    pub source_training: Option<Training>,
+    #[serde(default)]
+    pub source_per_seed: bool,
+    #[serde(default)]
+    pub few_shot_dev: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -61,6 +69,24 @@ pub(super) struct CorpusFiles {
 pub(super) enum Method {
     #[default]
     Fit,
+    Train,
+}
+
+/// Training options without those that the experiment sets for each run.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Map<String, Value>")]
+pub(super) struct Training(pub TrainOptions);
+
+impl TryFrom<Map<String, Value>> for Training {
+    type Error = String;
+
+    fn try_from(options: Map<String, Value>) -> Result<Self, String> {
+        if let Some(key) = options.keys().find(|key| ["seed", "checkpoint"].contains(&key.as_str()))
+        {
+            return Err(format!("the experiment sets the training option `{key}` itself"));
+        }
+        serde_json::from_value(options.into()).map(Self).map_err(|cause| cause.to_string())
+    }
 }
 
 impl Plan {
@@ -116,7 +142,28 @@ impl Plan {
 impl Keys {
     /// Repeating a run that nothing random enters would only fake a deviation of zero.
     fn varies_by_seed(&self, shots: Shots) -> bool {
-        shots != Shots::Full
+        shots != Shots::Full || self.method == Method::Train || self.source_per_seed
+    }
+
+    pub fn trains_source(&self, name: &String) -> bool {
+        self.sources.contains(name) && !self.models.0.contains_key(name)
+    }
+
+    /// A key that would change nothing is more likely a mistake than meant.
+    fn idle_key(&self) -> Option<String> {
+        let trains_targets = self.method == Method::Train;
+        let trains_sources = self.sources.iter().any(|name| self.trains_source(name));
+        let is_shared = trains_sources && self.source_training.is_none();
+        let (fitted, untrained) = ("`method` is not \"train\"", "no source is to be trained");
+        let keys = [
+            ("training", self.training.is_some() && !trains_targets && !is_shared, fitted),
+            ("unlabelled", self.unlabelled.is_some() && trains_targets, "`method` is not \"fit\""),
+            ("few_shot_dev", self.few_shot_dev && !trains_targets, fitted),
+            ("source_training", self.source_training.is_some() && !trains_sources, untrained),
+            ("source_per_seed", self.source_per_seed && !trains_sources, untrained),
+        ];
+        let (key, _, cause) = keys.into_iter().find(|&(_, is_idle, _)| is_idle)?;
+        Some(format!("`{key}` has no effect, since {cause}"))
     }
 
     fn check(&self) -> Result<()> {
@@ -139,13 +186,18 @@ impl Keys {
             .chain(self.sources.iter().filter_map(|source| self.source_fault(source)));
         let unused = self.models.0.keys().filter(|name| !self.sources.contains(name));
         let unused = unused.map(|name| format!("{name:?} is in `models` but not in `sources`"));
-        faults.chain(unused).next().map_or(Ok(()), |fault| Err(Error::input(fault)))
+        faults
+            .chain(unused)
+            .chain(self.idle_key())
+            .next()
+            .map_or(Ok(()), |fault| Err(Error::input(fault)))
     }
 
     fn target_fault(&self, name: &str) -> Option<String> {
         let cause = match self.corpora.0.get(name) {
             None => "is not in `corpora`",
             Some(CorpusFiles { test: None, .. }) => "has no `test` file",
+            Some(CorpusFiles { dev: None, .. }) if self.few_shot_dev => "has no `dev` file",
             Some(_) => return None,
         };
         Some(format!("the target {name:?} {cause}"))
@@ -159,7 +211,8 @@ impl Keys {
                 let case = self.cases.iter().find(|case| !models.0.contains_key(case))?;
                 format!("has no {:?} folder in `models`", case.key())
             }
-            None => "is not in `models`".into(),
+            None if self.corpora.0.contains_key(name) => return None,
+            None => "is in neither `corpora` nor `models`".into(),
         };
         Some(format!("the source {name:?} {cause}"))
     }
@@ -171,44 +224,5 @@ fn count_distinct<T: Ord + fmt::Display>(key: &str, values: &[T]) -> Result<usiz
         Some(value) => Err(Error::input(format!("`{key}` lists {:?} twice", value.to_string()))),
         None if values.is_empty() => Err(Error::input(format!("`{key}` is empty"))),
         None => Ok(values.len()),
-    }
-}
-
-/// A JSON object in which a repeated key is an error, where a plain map would keep the last.
-#[derive(Clone, Debug)]
-pub(super) struct Named<K, V>(pub BTreeMap<K, V>);
-
-impl<K, V> Default for Named<K, V> {
-    fn default() -> Self {
-        Self(BTreeMap::new())
-    }
-}
-
-impl<'de, K: Deserialize<'de> + Ord + Debug, V: Deserialize<'de>> Deserialize<'de> for Named<K, V> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(NamedVisitor(PhantomData))
-    }
-}
-
-struct NamedVisitor<K, V>(PhantomData<(K, V)>);
-
-impl<'de, K: Deserialize<'de> + Ord + Debug, V: Deserialize<'de>> Visitor<'de>
-    for NamedVisitor<K, V>
-{
-    type Value = Named<K, V>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        let mut map = BTreeMap::new();
-        while let Some(key) = entries.next_key()? {
-            if map.contains_key(&key) {
-                return Err(de::Error::custom(format!("{key:?} is given twice")));
-            }
-            map.insert(key, entries.next_value()?);
-        }
-        Ok(Named(map))
     }
 }

@@ -55,6 +55,8 @@ pub struct Run {
     pub figures: Figures,
     /// Where the experiment's folder keeps the run, with its scores by label.
     pub file: String,
+    /// Where it keeps the source, if the experiment trained that.
+    pub source_model: Option<String>,
 }
 
 /// A mean over seeds, and the sample standard deviation if there are several.
@@ -95,6 +97,8 @@ pub struct Results {
     pub(super) encoder: String,
     pub(super) method: Method,
     pub(super) types: bool,
+    pub(super) unlabelled: bool,
+    pub(super) few_shot_dev: bool,
     pub(super) seeds: Vec<u64>,
     pub runs: Vec<Run>,
     pub cells: Vec<Cell>,
@@ -111,6 +115,8 @@ impl Results {
             encoder: plan.keys.encoder.clone(),
             method: plan.keys.method,
             types: plan.keys.types,
+            unlabelled: plan.keys.method == Method::Fit && plan.keys.unlabelled != Some(false),
+            few_shot_dev: plan.keys.few_shot_dev,
             seeds: plan.keys.seeds.clone(),
             cells: cells(&runs, Factor::Source),
             means: cells(&runs, Factor::Setting),
@@ -126,7 +132,7 @@ impl Results {
             "target,source,setting,case,shots,seed,macro_f1,micro_f1,accuracy,semeval_f1,\
              train_pairs,test_pairs,unanswered_documents,seconds,file\n",
         );
-        for Run { condition, figures, file } in &self.runs {
+        for Run { condition, figures, file, .. } in &self.runs {
             let [target, source, setting] = [Factor::Target, Factor::Source, Factor::Setting]
                 .map(|factor| csv_field(&factor.level(condition)));
             let (case, Condition { shots, seed, .. }) = (condition.case.key(), condition);

@@ -95,6 +95,10 @@ impl Store {
         Ok(Self { folder: folder.to_owned(), _lock: lock })
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
     /// A file that is missing or damaged only means that the run is done again.
     pub fn kept(&self, key: Digest) -> Option<Figures> {
         let json = fs::read(self.folder.join(run_file(key))).ok()?;

@@ -23,7 +23,7 @@ fn runs<'a>(rows: impl IntoIterator<Item = &'a str>) -> Vec<Run> {
             seed: fields[4].parse().unwrap(),
         };
         let figures = Figures { macro_f1: fields[5].parse().unwrap(), ..Figures::default() };
-        Run { condition, figures, file: String::new() }
+        Run { condition, figures, file: String::new(), source_model: None }
     };
     rows.into_iter().map(run).collect()
 }
