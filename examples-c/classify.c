@@ -21,7 +21,7 @@ static relgraph_model *fit(const char *encoder, const char *path) {
   relgraph_batch *examples;
   relgraph_model *model;
   check(relgraph_batch_open(path, &examples));
-  check(relgraph_fit(encoder, examples, NULL, &model));
+  check(relgraph_fit(encoder, examples, NULL, NULL, &model));
   relgraph_batch_free(examples);
   return model;
 }

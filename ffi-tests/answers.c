@@ -43,6 +43,7 @@ static void check_own_labels(void) {
   CHECK(isnan(number(report, "semeval_f1")));
   check_text(report, "confusions/0/gold", "b");
   relgraph_report_free(report);
+  FAILS(relgraph_evaluate_labels(gold, predicted, 3, options, &report), ARGUMENT, "label \"nil\"");
   FAILS(relgraph_evaluate_labels(NULL, NULL, 0, NULL, &report), INPUT, "no labelled pairs");
   relgraph_options_free(options);
 }

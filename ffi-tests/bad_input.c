@@ -27,10 +27,10 @@ static void bad_options(void) {
 
   relgraph_batch *examples = open_batch(TRAIN);
   relgraph_model *model = NULL;
-  FAILS(relgraph_fit(ENCODER, examples, options, &model), LIMIT, "5000 threads");
+  FAILS(relgraph_fit(ENCODER, examples, NULL, options, &model), LIMIT, "5000 threads");
   OK(relgraph_options_set(options, "threads", "1"));
   OK(relgraph_options_set(options, "device", "cuda:99"));
-  FAILS(relgraph_fit(ENCODER, examples, options, &model), DEVICE, "CUDA");
+  FAILS(relgraph_fit(ENCODER, examples, NULL, options, &model), DEVICE, "CUDA");
   CHECK(model == NULL);
   relgraph_batch_free(examples);
   relgraph_options_free(options);
@@ -80,7 +80,7 @@ static void bad_lines(const relgraph_model *model) {
   CHECK(number(report, "pairs") == 3 && number(report, "unanswered") == 1);
   IS_ERROR(relgraph_report_error(report, 3), INPUT, "line 5");
   relgraph_model *refused;
-  FAILS(relgraph_fit(ENCODER, from_file, NULL, &refused), INPUT,
+  FAILS(relgraph_fit(ENCODER, from_file, NULL, NULL, &refused), INPUT,
         "mixed.jsonl: cannot learn from 4 of the documents");
   relgraph_document *document;
   FAILS(relgraph_batch_document(from_text, 1, &document), INPUT, "line 2: entity 1");

@@ -85,7 +85,7 @@ static inline relgraph_batch *open_batch(const char *path) {
 static inline relgraph_model *fit_sample(const relgraph_options *options) {
   relgraph_batch *examples = open_batch(TRAIN);
   relgraph_model *model;
-  OK(relgraph_fit(ENCODER, examples, options, &model));
+  OK(relgraph_fit(ENCODER, examples, NULL, options, &model));
   relgraph_batch_free(examples);
   return model;
 }

@@ -83,9 +83,15 @@ static void models(void) {
   NEEDS(model, relgraph_classify(NULL, batch, options, &no_results));
   NEEDS(batch, relgraph_classify(model, NULL, options, &no_results));
   NEEDS(out, relgraph_classify(model, batch, options, NULL));
-  NEEDS(encoder, relgraph_fit(NULL, batch, options, &no_model));
-  NEEDS(examples, relgraph_fit(ENCODER, NULL, options, &no_model));
-  NEEDS(out, relgraph_fit(ENCODER, batch, options, NULL));
+  NEEDS(encoder, relgraph_fit(NULL, batch, NULL, options, &no_model));
+  NEEDS(examples, relgraph_fit(ENCODER, NULL, NULL, options, &no_model));
+  NEEDS(out, relgraph_fit(ENCODER, batch, NULL, options, NULL));
+  NEEDS(encoder, relgraph_train(NULL, batch, batch, options, &no_model));
+  NEEDS(examples, relgraph_train(ENCODER, NULL, batch, options, &no_model));
+  NEEDS(out, relgraph_train(ENCODER, batch, NULL, options, NULL));
+  NEEDS(plan, relgraph_experiment(NULL, ENCODER, scratch("out"), options, &no_report));
+  NEEDS(folder, relgraph_experiment("plan.json", ENCODER, NULL, options, &no_report));
+  NEEDS(out, relgraph_experiment("plan.json", NULL, scratch("out"), options, NULL));
 }
 
 static void reports(void) {

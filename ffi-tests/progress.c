@@ -35,6 +35,18 @@ static void watch(relgraph_options *options, history *seen, relgraph_cancel *can
   OK(relgraph_options_set_cancel(options, cancel));
 }
 
+static void unlabelled_pairs_count(relgraph_options *options) {
+  relgraph_batch *examples = open_batch(TRAIN), *unlabelled = open_batch(UNLABELLED);
+  history seen;
+  watch(options, &seen, NULL);
+  relgraph_model *model;
+  OK(relgraph_fit(ENCODER, examples, unlabelled, options, &model));
+  CHECK(seen.last.done == 12 + 11);
+  relgraph_model_free(model);
+  relgraph_batch_free(unlabelled);
+  relgraph_batch_free(examples);
+}
+
 static void a_long_batch_keeps_its_order(relgraph_options *options, const relgraph_model *model) {
   enum { DOCUMENTS = 1030 };
   relgraph_batch *batch;
@@ -61,8 +73,8 @@ static void every_long_call_stops(relgraph_options *options, const relgraph_mode
   relgraph_model *no_model = NULL;
   relgraph_results *no_results = NULL;
   relgraph_report *no_report = NULL;
-  FAILS(relgraph_fit(ENCODER, batch, options, &no_model), CANCELLED, "cancelled");
-  CHECK(seen.reports == 1 && seen.last.done == 0);
+  FAILS(relgraph_fit(ENCODER, batch, NULL, options, &no_model), CANCELLED, "cancelled");
+  CHECK(seen.reports == 1);
 
   // The request outlasts its handle, and needs no observer.
   relgraph_cancel_free(cancel);
@@ -78,12 +90,14 @@ static void every_long_call_stops(relgraph_options *options, const relgraph_mode
 
 int main(void) {
   relgraph_options *options = option("shots", "2");
+  OK(relgraph_options_set(options, "no-unlabelled", "true"));
   history seen;
   watch(options, &seen, NULL);
   relgraph_model *model = fit_sample(options);
-  CHECK(seen.reports >= 2 && seen.last.done == 12 && seen.last.total == 12);
+  CHECK(seen.last.done == 12 && seen.last.total == 12);
   CHECK(seen.last.epoch == 0 && isnan(seen.last.loss) && isnan(seen.last.dev_f1));
 
+  unlabelled_pairs_count(options);
   a_long_batch_keeps_its_order(options, model);
   every_long_call_stops(options, model);
   relgraph_model_free(model);

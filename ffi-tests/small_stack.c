@@ -3,6 +3,7 @@
 #include "check.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 enum { DEEPEST = 1000 };
 
@@ -17,6 +18,24 @@ static relgraph_document *nested(int depth) {
   relgraph_document *document = pair_in("Geese ate grass", "Geese", "grass");
   OK(relgraph_document_set_amr(document, amr, (size_t)(end + depth - amr)));
   return document;
+}
+
+static void train(const relgraph_batch *batch) {
+  relgraph_batch *examples = open_batch(TRAIN);
+  relgraph_options *options = option("shots", "1");
+  OK(relgraph_options_set(options, "epochs", "1"));
+  OK(relgraph_options_set(options, "checkpoint", scratch("checkpoint")));
+  OK(relgraph_options_set(options, "checkpoint-interval", "0"));
+  relgraph_model *model;
+  OK(relgraph_train(ENCODER, examples, NULL, options, &model));
+  CHECK(access(scratch("checkpoint"), R_OK) == 0);
+  relgraph_results *results = classify(model, batch);
+  CHECK(relgraph_row_label(relgraph_results_row(results, 0)) != NULL);
+
+  relgraph_results_free(results);
+  relgraph_model_free(model);
+  relgraph_options_free(options);
+  relgraph_batch_free(examples);
 }
 
 static void *work(void *unused) {
@@ -40,6 +59,7 @@ static void *work(void *unused) {
   results = classify(model, batch);
   CHECK(relgraph_row_label(relgraph_results_row(results, 0)) != NULL);
   IS_ERROR(relgraph_row_error(relgraph_results_row(results, 1)), LIMIT, "1000");
+  train(batch);
 
   relgraph_results_free(results);
   relgraph_model_free(model);

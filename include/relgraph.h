@@ -89,12 +89,14 @@ typedef struct relgraph_text relgraph_text;
 
 // How far a call has come. Only the library makes one, and later versions may add fields.
 typedef struct {
-  // When learning, pairs done so far, counting each once an epoch; otherwise documents.
+  // Pairs when learning, counting each once an epoch; runs in an experiment; else documents.
   size_t done;
   // What `done` will reach unless training stops early, or 0 if that is not known.
   size_t total;
   // The epoch of gradient training, counted from 1; otherwise 0.
   size_t epoch;
+  // 1 in the report that ends an epoch; otherwise 0.
+  uint32_t ends_epoch;
   // The mean loss of this epoch so far, or NaN.
   float loss;
   // Macro-F1 on the dev examples, in the report that ends an epoch; otherwise NaN.
@@ -154,7 +156,7 @@ relgraph_error *relgraph_options_set_cancel(relgraph_options *options,
 
 relgraph_error *relgraph_cancel_new(relgraph_cancel **out);
 
-// From now on, calls under this handle fail with `RELGRAPH_ERROR_CANCELLED` before their next
+// From now on, calls under this handle fail with `RELGRAPH_ERROR_CANCELLED` within one
 // batch. It only sets a flag, so an observer or a signal handler may call it.
 void relgraph_cancel_trigger(const relgraph_cancel *cancel);
 
@@ -263,12 +265,24 @@ relgraph_error *relgraph_classify(const relgraph_model *model,
                                   relgraph_results **out);
 
 // Learns the labels of `examples` in closed form, on the frozen encoder in the folder `encoder`.
-// Fails, listing them, if any documents are bad. Options: graph, no-types, negatives, none-label,
-// shots, seed, layers, lowercase, and those of `relgraph_model_open`.
+// Fails, listing them, if any documents are bad. The pairs of `unlabelled`, which may be NULL,
+// show how common each relation is. Options: graph, no-types, negatives, none-label, shots, seed,
+// no-unlabelled, layers, lowercase, and those of `relgraph_model_open`.
 relgraph_error *relgraph_fit(const char *encoder,
                              const relgraph_batch *examples,
+                             const relgraph_batch *unlabelled,
                              const relgraph_options *options,
                              relgraph_model **out);
+
+// Trains the encoder, a graph network and a head by gradient descent. `encoder` may hold a model
+// to train further. `dev`, which may be NULL, chooses the best epoch and calibrates the scores.
+// Options: arch, paper, epochs, batch-size, learning-rate, patience, inverse-edges, bases,
+// checkpoint, checkpoint-interval, and those of `relgraph_fit`.
+relgraph_error *relgraph_train(const char *encoder,
+                               const relgraph_batch *examples,
+                               const relgraph_batch *dev,
+                               const relgraph_options *options,
+                               relgraph_model **out);
 
 size_t relgraph_results_count(const relgraph_results *results);
 
@@ -383,6 +397,15 @@ relgraph_error *relgraph_convert(const char *format,
                                  const relgraph_options *options,
                                  relgraph_batch **out,
                                  relgraph_report **report);
+
+// Does those runs of the file `plan` that `folder` does not hold yet, and writes runs.csv,
+// results.json and report.md there. The report is results.json. Unless it is NULL, `encoder` is
+// the folder of the encoder that the plan names. Options: those of `relgraph_model_open`.
+relgraph_error *relgraph_experiment(const char *plan,
+                                    const char *encoder,
+                                    const char *folder,
+                                    const relgraph_options *options,
+                                    relgraph_report **out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use safer_ffi::prelude::*;
 
-use super::arguments::{array, give, optional_utf8, required, utf8};
+use super::arguments::{array, give, invalid, optional_utf8, required, utf8};
 use super::batch::Batch;
 use super::error::Error;
 use super::guard::guard;
@@ -14,9 +14,20 @@ use super::report::Report;
 use crate::learn::{self, Evaluation};
 use crate::{ErrorKind, Result};
 
-fn figures(evaluation: &Evaluation, none_label: Option<&str>) -> Result<learn::Report> {
-    let figures = Some(evaluation.report(none_label)).filter(|figures| figures.pairs > 0);
-    figures.ok_or_else(|| crate::Error::new(ErrorKind::Input, "there are no labelled pairs"))
+fn figures(
+    evaluation: &Evaluation,
+    options: &Options,
+    models_none_label: Option<&str>,
+) -> Result<learn::Report> {
+    let given = options.examples.none_label.as_deref();
+    let figures = evaluation.report(given.or(models_none_label));
+    if figures.pairs == 0 {
+        return Err(crate::Error::new(ErrorKind::Input, "there are no labelled pairs"));
+    }
+    match given.filter(|name| figures.labels.iter().all(|row| row.label != *name)) {
+        Some(name) => Err(invalid(format_args!("no pair has the \"no relation\" label {name:?}"))),
+        None => Ok(figures),
+    }
 }
 
 /// Tests a model on labelled documents. The report is that of `relgraph evaluate --json`, with an
@@ -36,10 +47,12 @@ pub extern "C" fn relgraph_evaluate(
             let faults = evaluation.add_documents(model, chunk, options.listed_only);
             errors.extend(faults.iter().map(|bad| batch.error(bad)));
         })?;
-        let none_label = options.examples.none_label.as_deref().or(model.none_label());
-        // With nothing to score, the first bad document is the likely cause.
-        let figures = figures(&evaluation, none_label)
-            .map_err(|error| errors.first().cloned().unwrap_or_else(|| batch.blame(error)))?;
+        let explain = |error: crate::Error| match errors.first() {
+            // With nothing to score, the first bad document is the likely cause.
+            Some(first) if error.kind() == ErrorKind::Input => first.clone(),
+            _ => batch.blame(error),
+        };
+        let figures = figures(&evaluation, &options, model.none_label()).map_err(explain)?;
         give(out, Report::new(&figures, errors))
     })
 }
@@ -66,7 +79,7 @@ pub unsafe extern "C" fn relgraph_evaluate_labels(
             let predicted = optional_utf8(predicted, "predicted").map_err(in_pair)?;
             evaluation.add(utf8(gold, "gold").map_err(in_pair)?, predicted);
         }
-        let figures = figures(&evaluation, options.examples.none_label.as_deref())?;
+        let figures = figures(&evaluation, &options, None)?;
         give(out, Report::new(&figures, []))
     })
 }

@@ -34,6 +34,8 @@ mod graphs;
 
 mod corpus;
 
+mod experiment;
+
 use std::ffi::c_char;
 
 use safer_ffi::ffi_export;

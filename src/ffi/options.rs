@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
+use std::time::Duration;
 
 use safer_ffi::prelude::*;
 
@@ -12,7 +13,7 @@ use super::error::Error;
 use super::guard::guard;
 use super::progress::Watch;
 use crate::document::corpus::{self, Direction, LabelMap, Pairing};
-use crate::learn::{EncoderOptions, ExampleOptions};
+use crate::learn::{EncoderOptions, ExampleOptions, TrainOptions};
 use crate::{Result, Runtime};
 
 /// Settings for any call, which reads those that concern it. Threads may share it once it is set.
@@ -22,6 +23,7 @@ use crate::{Result, Runtime};
 pub struct Options {
     pub(super) runtime: Runtime,
     pub(super) examples: ExampleOptions,
+    pub(super) training: TrainOptions,
     pub(super) corpus: corpus::Options,
     pub(super) watch: Watch,
     pub(super) top: usize,
@@ -42,7 +44,7 @@ impl Options {
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let Self { runtime, examples, corpus, .. } = self;
+        let Self { runtime, examples, training, corpus, .. } = self;
         let value = Value { name, text: value };
         match name {
             "device" => runtime.device = value.text.parse()?,
@@ -57,9 +59,26 @@ impl Options {
             }
             "none-label" => examples.none_label = Some(value.text.into()),
             "shots" => examples.shots = Some(value.positive()?),
-            "seed" => examples.seed = value.whole()?,
+            "seed" => {
+                examples.seed = value.whole()?;
+                training.seed = examples.seed;
+            }
+            "no-unlabelled" => examples.no_unlabelled = value.flag()?,
             "layers" => self.layers = Some(value.whole()?),
             "lowercase" => self.lowercase = Some(value.flag()?),
+
+            "arch" => training.architecture = Some(value.text.parse()?),
+            "paper" => training.paper = value.flag()?,
+            "epochs" => training.epochs = Some(value.positive()?),
+            "batch-size" => training.batch_size = Some(value.positive()?),
+            "learning-rate" => training.learning_rate = Some(value.parse("a number")?),
+            "patience" => training.patience = Some(value.positive()?),
+            "inverse-edges" => training.inverse_edges = Some(value.flag()?),
+            "bases" => training.bases = Some(value.whole()?),
+            "checkpoint" => training.checkpoint = Some(value.text.into()),
+            "checkpoint-interval" => {
+                training.checkpoint_interval = Some(Duration::from_secs(value.whole()?))
+            }
 
             "top" => self.top = value.whole()?,
             "listed-only" => self.listed_only = value.flag()?,

@@ -17,12 +17,14 @@ use crate::{ErrorKind, Result, learn};
 #[derive_ReprC]
 #[repr(C)]
 pub struct Progress {
-    /// When learning, pairs done so far, counting each once an epoch; otherwise documents.
+    /// Pairs when learning, counting each once an epoch; runs in an experiment; else documents.
     pub done: usize,
     /// What `done` will reach unless training stops early, or 0 if that is not known.
     pub total: usize,
     /// The epoch of gradient training, counted from 1; otherwise 0.
     pub epoch: usize,
+    /// 1 in the report that ends an epoch; otherwise 0.
+    pub ends_epoch: u32,
     /// The mean loss of this epoch so far, or NaN.
     pub loss: f32,
     /// Macro-F1 on the dev examples, in the report that ends an epoch; otherwise NaN.
@@ -54,8 +56,10 @@ impl Watch {
         if let Some(observer) = self.observer {
             let learn::Progress { done, total, epoch, loss, dev_f1, .. } = progress;
             let [loss, dev_f1] = [loss, dev_f1].map(|figure| figure.unwrap_or(f32::NAN));
+            let ends_epoch = progress.ends_epoch.into();
+            let progress = Progress { done, total, epoch, ends_epoch, loss, dev_f1 };
             // SAFETY: promised to `relgraph_options_set_observer`.
-            unsafe { observer(self.user, &Progress { done, total, epoch, loss, dev_f1 }) };
+            unsafe { observer(self.user, &progress) };
         }
         let is_triggered = self.cancel.is_triggered.load(Ordering::Relaxed);
         if is_triggered { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -102,7 +106,7 @@ pub extern "C" fn relgraph_cancel_new(
     guard(|| give(required(out, "out")?, Cancel::default()))
 }
 
-/// From now on, calls under this handle fail with `RELGRAPH_ERROR_CANCELLED` before their next
+/// From now on, calls under this handle fail with `RELGRAPH_ERROR_CANCELLED` within one
 /// batch. It only sets a flag, so an observer or a signal handler may call it.
 #[ffi_export]
 pub extern "C" fn relgraph_cancel_trigger(cancel: Option<&Cancel>) {

@@ -31,7 +31,8 @@ macro_rules! silent_programs {
     )*};
 }
 
-silent_programs!(bad_input, documents, frees, graphs, null, progress, small_stack, threads);
+silent_programs!(bad_input, documents, experiment, graphs, progress, training);
+silent_programs!(frees, null, small_stack, threads);
 
 fn documents_in(path: &str) -> Vec<Result<Document, BadDocument>> {
     Reader::new(Cursor::new(read(path))).collect()
