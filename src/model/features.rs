@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
+use unicode_normalization::UnicodeNormalization;
 
 use super::symbols::{Symbol, Symbols};
 use super::{Request, Source, Sources, Unit};
@@ -52,10 +53,11 @@ pub(crate) fn blocks(sources: Sources, checkpoint: &Checkpoint) -> Vec<Block> {
         .collect()
 }
 
-/// The types of a pair's entities in lower case, if both have one.
+/// The types of a pair's entities in lower case and composed (NFC), if both have one.
 pub(crate) fn types(document: &Document, pair: &Relation) -> Option<[String; 2]> {
     let name = |entity| {
-        Some(document.entity_type(entity)?.trim().to_lowercase()).filter(|name| !name.is_empty())
+        let name: String = document.entity_type(entity)?.trim().to_lowercase().nfc().collect();
+        Some(name).filter(|name| !name.is_empty())
     };
     Some([name(pair.head)?, name(pair.tail)?])
 }
