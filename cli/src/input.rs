@@ -44,16 +44,6 @@ impl Input {
         &self.name
     }
 
-    /// The size in bytes, if the input is a regular file.
-    pub fn size(&self) -> Option<u64> {
-        self.size
-    }
-
-    /// The first bytes, which stay unread.
-    pub fn peek(&mut self) -> Result<&[u8]> {
-        self.reader.fill_buf().with_context(|| format!("cannot read {}", self.name))
-    }
-
     /// The documents in order, each chunk parsed in parallel.
     pub fn documents(self) -> impl Iterator<Item = Vec<Result<Document, BadDocument>>> {
         self.lines().map(|lines| lines.par_iter().map(Line::parse).collect())
