@@ -1,6 +1,24 @@
 //! Shared by the unit tests.
 
+use std::path::{Path, PathBuf};
+
+use burn_autodiff::Autodiff;
+use burn_autodiff::checkpoint::strategy::BalancedCheckpointing;
+use burn_flex::Flex;
 use proptest::test_runner::{Config, RngSeed};
+
+use crate::compute::Kernels;
+
+/// burn's own arithmetic and gradients, with the portable kernels that a GPU runs.
+/// Its strategy only serves to make it a type apart from the one that trains.
+pub type Portable = Autodiff<Flex, BalancedCheckpointing>;
+
+impl Kernels for Portable {}
+
+/// The folder of a tiny encoder, or a file beside them.
+pub fn tiny(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/encoders").join(name)
+}
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {

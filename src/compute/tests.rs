@@ -1,18 +1,21 @@
 //! The tuned operations against burn, at shapes that fit no kernel's tiles.
 
-use burn_flex::Flex;
 use proptest::prelude::{any, prop, proptest};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Activation, Burn, Compute, Cpu, Matrix, dot, softmax};
-use crate::testing::{relative_error, seeded};
+use super::{Activation, Burn, Compute, Cpu, Groups, Matrix, Pooling, dot, softmax};
+use crate::testing::{Portable, relative_error, seeded};
 
-const ACTIVATIONS: [Activation; 4] =
-    [Activation::None, Activation::Gelu, Activation::GeluTanh, Activation::Relu];
+const ACTIVATIONS: [Activation; 5] =
+    [Activation::None, Activation::Gelu, Activation::GeluTanh, Activation::Relu, Activation::Tanh];
 
-fn burn() -> Burn<Flex> {
+fn burn() -> Burn<Portable> {
     Burn::new(Default::default())
+}
+
+fn row(values: Vec<f32>) -> Matrix {
+    Matrix { width: values.len(), values }
 }
 
 /// Runs on one implementation with numbers that depend only on the seed.
@@ -30,31 +33,48 @@ impl<C: Compute> Trial<C> {
         (0..count).map(|_| self.random.random_range(-size..size)).collect()
     }
 
+    fn parameter(&mut self, height: usize, width: usize, size: f32) -> C::Parameter {
+        let values = self.numbers(height * width, size);
+        self.compute.upload(Matrix { width, values })
+    }
+
     fn table(&mut self, height: usize, width: usize) -> C::Table {
-        let values = self.numbers(height * width, 1.0);
-        self.compute.prepare_table(Matrix { width, values })
+        let vectors = self.parameter(height, width, 1.0);
+        self.compute.prepare_table(vectors)
     }
 
     fn norm(&mut self, width: usize) -> C::Norm {
-        let (scale, shift) = (self.numbers(width, 2.0), self.numbers(width, 0.5));
+        let (scale, shift) = (self.parameter(1, width, 2.0), self.parameter(1, width, 0.5));
         self.compute.prepare_norm(scale, shift, 0.01)
     }
 
     fn weights(&mut self, inputs: usize, outputs: usize) -> C::Linear {
-        let values = self.numbers(inputs * outputs, 2.0 / (inputs as f32).sqrt());
-        let bias = self.numbers(outputs, 1.0);
-        self.compute.prepare_linear(Matrix { width: inputs, values }, bias)
+        let weight = self.parameter(outputs, inputs, 2.0 / (inputs as f32).sqrt());
+        let bias = self.parameter(1, outputs, 1.0);
+        self.compute.prepare_linear(weight, outputs.is_multiple_of(2).then_some(bias))
     }
 
     fn rows(&mut self, height: usize, width: usize) -> C::Rows {
         let (table, norm) = (self.table(height, width), self.norm(width));
-        self.compute.embed(&[(&table, &Vec::from_iter(0..height as u32))], &norm)
+        self.compute
+            .normalize(self.compute.look_up(&table, &Vec::from_iter(0..height as u32)), &norm)
     }
 
-    fn embed(mut self, ids: &[u32], width: usize) -> Matrix {
-        let (first, second, norm) = (self.table(9, width), self.table(9, width), self.norm(width));
-        let reversed = Vec::from_iter(ids.iter().rev().copied());
-        self.compute.to_host(self.compute.embed(&[(&first, ids), (&second, &reversed)], &norm))
+    fn look_up(mut self, ids: &[u32], width: usize) -> Matrix {
+        let table = self.table(9, width);
+        self.compute.to_host(self.compute.look_up(&table, ids))
+    }
+
+    fn pool(mut self, groups: &Groups, pooling: Pooling, width: usize) -> Matrix {
+        let x = self.rows(9, width);
+        self.compute.to_host(self.compute.pool(&x, groups, pooling))
+    }
+
+    fn stack_outer_join(mut self, heights: &[usize], scales: usize, width: usize) -> Matrix {
+        let parts = heights.iter().map(|height| self.rows(3 * height, width)).collect();
+        let scales = self.rows(3 * heights.iter().sum::<usize>(), scales);
+        let compute = self.compute;
+        compute.to_host(compute.join(compute.outer(&scales, &compute.stack(parts)), 3))
     }
 
     fn linear(mut self, [height, inputs, outputs]: [usize; 3], activation: Activation) -> Matrix {
@@ -97,10 +117,10 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn embed_matches_burn(seed: u64, ids in prop::collection::vec(0..9u32, 1..20), width in 3..70usize) {
-        let expected = Trial::new(burn(), seed).embed(&ids, width);
-        assert_close(Trial::new(Cpu::F32, seed).embed(&ids, width), &expected, 1e-5);
-        assert_close(Trial::new(Cpu::Int8, seed).embed(&ids, width), &expected, 2e-3);
+    fn look_up_matches_burn(seed: u64, ids in prop::collection::vec(0..9u32, 1..20), width in 3..70usize) {
+        let expected = Trial::new(burn(), seed).look_up(&ids, width);
+        assert_close(Trial::new(Cpu::F32, seed).look_up(&ids, width), &expected, 1e-5);
+        assert_close(Trial::new(Cpu::Int8, seed).look_up(&ids, width), &expected, 2e-3);
     }
 
     #[test]
@@ -133,6 +153,30 @@ proptest! {
     ) {
         let expected = Trial::new(burn(), seed).gather_add_norm(&rows, width);
         assert_close(Trial::new(Cpu::F32, seed).gather_add_norm(&rows, width), &expected, 1e-5);
+    }
+
+    #[test]
+    fn pool_matches_burn(
+        seed: u64,
+        groups in prop::collection::vec(prop::collection::vec(0..9usize, 0..7), 1..9),
+        pooling in prop::sample::select(&[Pooling::Max, Pooling::Mean, Pooling::Sum][..]),
+        width in 3..40usize,
+    ) {
+        let groups = Groups::from_iter(groups);
+        let expected = Trial::new(burn(), seed).pool(&groups, pooling, width);
+        assert_close(Trial::new(Cpu::F32, seed).pool(&groups, pooling, width), &expected, 1e-5);
+    }
+
+    #[test]
+    fn stack_outer_and_join_match_burn(
+        seed: u64,
+        heights in prop::collection::vec(1..4usize, 1..4),
+        scales in 1..6usize,
+        width in 3..40usize,
+    ) {
+        let expected = Trial::new(burn(), seed).stack_outer_join(&heights, scales, width);
+        let found = Trial::new(Cpu::F32, seed).stack_outer_join(&heights, scales, width);
+        assert_close(found, &expected, 1e-5);
     }
 
     #[test]
@@ -199,13 +243,13 @@ fn int8_survives_outlying_channels() {
         let mut trial = Trial::new(cpu, 1);
         let mut shift = vec![0.0; WIDTH];
         (shift[308], shift[381]) = (100.0, -100.0);
-        let norm = cpu.prepare_norm(vec![1.0; WIDTH], shift, 1e-12);
-        let x = cpu.embed(&[(&trial.table(4, WIDTH), &[0, 1, 2, 3])], &norm);
+        let norm = cpu.prepare_norm(row(vec![1.0; WIDTH]), row(shift), 1e-12);
+        let x = cpu.normalize(cpu.look_up(&trial.table(4, WIDTH), &[0, 1, 2, 3]), &norm);
         let mut weight = Matrix { width: WIDTH, values: trial.numbers(64 * WIDTH, 0.1) };
         for row in weight.values.chunks_mut(WIDTH) {
             (row[308], row[381]) = (0.0, 0.0);
         }
-        cpu.to_host(cpu.linear(&x, &cpu.prepare_linear(weight, vec![0.0; 64]), Activation::None))
+        cpu.to_host(cpu.linear(&x, &cpu.prepare_linear(weight, None), Activation::None))
     });
     assert_close(found, &expected, 0.12);
 }
@@ -213,8 +257,7 @@ fn int8_survives_outlying_channels() {
 #[test]
 fn int8_takes_zero_rows_and_zero_weights() {
     let cpu = Cpu::Int8;
-    let norm = cpu.prepare_norm(vec![0.0; 16], vec![0.0; 16], 1e-12);
-    let x = cpu.embed(&[(&Trial::new(cpu, 1).table(1, 16), &[0])], &norm);
-    let linear = cpu.prepare_linear(Matrix::zeros(2, 16), vec![1.0, -2.0]);
+    let x = cpu.look_up(&cpu.prepare_table(Matrix::zeros(1, 16)), &[0]);
+    let linear = cpu.prepare_linear(Matrix::zeros(2, 16), Some(row(vec![1.0, -2.0])));
     assert_eq!(cpu.to_host(cpu.linear(&x, &linear, Activation::None)).values, [1.0, -2.0]);
 }

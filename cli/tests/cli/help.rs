@@ -2,7 +2,8 @@
 
 use crate::relgraph;
 
-const COMMANDS: [&str; 6] = ["fit", "classify", "evaluate", "align", "trim", "convert"];
+const COMMANDS: [&str; 8] =
+    ["fit", "train", "experiment", "classify", "evaluate", "align", "trim", "convert"];
 
 #[test]
 fn each_command_explains_itself() {
@@ -11,6 +12,13 @@ fn each_command_explains_itself() {
         assert_eq!((run.status, &*run.stderr), (0, ""));
         insta::assert_snapshot!(command, run.stdout);
     }
+}
+
+#[test]
+fn the_program_explains_itself() {
+    let run = relgraph(&["--help"]);
+    assert_eq!((run.status, &*run.stderr), (0, ""));
+    insta::assert_snapshot!("relgraph", run.stdout);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod autodiff;
 mod flex;
 mod kernels;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};

@@ -6,7 +6,8 @@ use rand_chacha::ChaCha8Rng;
 use super::{Problem, Solution, dual, primal};
 use crate::learn::design::{Design, Row};
 use crate::model::{Features, Source, Sources, Symbol, blocks};
-use crate::testing::relative_error;
+use crate::network::Checkpoint;
+use crate::testing::{relative_error, tiny};
 
 const LABELS: usize = 3;
 const WIDTH: usize = 5;
@@ -24,10 +25,11 @@ impl Data {
     fn new(count: usize) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let sources = Sources::TEXT.with(Source::Amr).with(Source::Types);
+        let blocks = blocks(sources, &Checkpoint::open(&tiny("bert"), None).unwrap());
         let labels = Vec::from_iter((0..count).map(|_| random.random_range(0..LABELS)));
         let row = |&label: &usize| {
             let value = |index| random.random::<f32>() + 0.3 * f32::from(index % LABELS == label);
-            let vectors = (0..blocks(sources).count() * WIDTH).map(value).collect();
+            let vectors = (0..blocks.len() * WIDTH).map(value).collect();
             let symbol = |source: Source| {
                 let hash = 100 * source as u64 + label as u64 + random.random_range(0..4);
                 Symbol { hash, source, value: 0.7 }
@@ -36,7 +38,7 @@ impl Data {
             Row::from(Features { vectors, symbols, present: sources, notes: Vec::new() })
         };
         Self {
-            design: Design::new(labels.iter().map(row).collect(), sources, WIDTH, 1),
+            design: Design::new(labels.iter().map(row).collect(), &blocks, 1),
             heads: sources.subsets(),
             weights: labels.iter().map(|&label| 0.5 + label as f32).collect(),
             groups: (0..count).map(|_| random.random_range(0..count / 2)).collect(),

@@ -1,10 +1,11 @@
 //! The encoders against `transformers`. `tests/encoders/README.md` describes the checkpoints.
 
 mod checkpoints;
+mod pairs;
 mod tokenizers;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use burn_flex::Flex;
 use serde::Deserialize;
@@ -14,7 +15,7 @@ use tempfile::TempDir;
 use super::{Batch, Checkpoint, Encode, Pieces};
 use crate::Result;
 use crate::compute::{Burn, Compute, ComputeTask, Cpu};
-use crate::testing::relative_error;
+use crate::testing::{Portable, relative_error, tiny};
 
 const TINY: [&str; 5] = ["bert", "bert-legacy", "distilbert", "roberta", "xlm-roberta"];
 
@@ -25,10 +26,6 @@ struct Reference {
     ids: Vec<u32>,
     top: Vec<f32>,
     below: Vec<f32>,
-}
-
-fn tiny(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/encoders").join(name)
 }
 
 fn open(name: &str) -> Checkpoint {
@@ -57,7 +54,7 @@ fn error(encoder: &dyn Encode, references: &[Reference], layers: usize) -> f32 {
         batch.push(ids);
         expected.extend(top.iter().zip(below).map(|(top, below)| [*top, top + below][layers - 1]));
     }
-    let states = encoder.encode(&batch, &Vec::from_iter(0..batch.ids.len() as u32), layers);
+    let states = encoder.encode(&batch, &Vec::from_iter(0..batch.ids.len() as u32), layers).states;
     let columns = expected.len() / batch.ids.len();
     let found = Vec::from_iter(states.rows().flat_map(|row| &row[..columns]).copied());
     relative_error(&found, &expected)
@@ -161,6 +158,7 @@ fn f32_states_match_transformers_on_the_cpu_and_on_burn() {
         assert_same_states(&open(name), Cpu::F32, name, 1e-5);
         assert_same_states(&open(name), Burn::<Flex>::new(Default::default()), name, 1e-5);
     }
+    assert_same_states(&open("bert"), Burn::<Portable>::new(Default::default()), "bert", 1e-5);
 }
 
 #[test]
@@ -176,10 +174,13 @@ fn some_rows_are_those_of_the_whole() {
     }
     for cpu in [Cpu::F32, Cpu::Int8] {
         let encoder = load(&open("bert"), cpu).unwrap();
-        let whole = encoder.encode(&batch, &Vec::from_iter(0..batch.ids.len() as u32), 3);
+        let whole = encoder.encode(&batch, &Vec::from_iter(0..batch.ids.len() as u32), 3).states;
         for rows in [&[20][..], &[0, 5, 30]] {
             let expected = rows.iter().map(|&row| whole.row(row as usize));
-            assert!(encoder.encode(&batch, rows, 3).rows().eq(expected), "{cpu:?}, rows {rows:?}");
+            assert!(
+                encoder.encode(&batch, rows, 3).states.rows().eq(expected),
+                "{cpu:?}, rows {rows:?}"
+            );
         }
     }
 }
