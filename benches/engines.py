@@ -84,12 +84,12 @@ def fused_graph(model: Path) -> Any:
 
 
 def onnx_runtime(model: Path, cache: Path, threads: int, streams: int) -> Encode:
-    import onnxruntime  # type: ignore[import-untyped]
+    import onnxruntime
 
     export = cache / "int8.onnx"
     if not export.exists():
         from onnx import TensorProto
-        from onnxruntime.quantization import quantize_dynamic  # type: ignore[import-untyped]
+        from onnxruntime.quantization import quantize_dynamic
 
         quantize_dynamic(
             fused_graph(model),
@@ -112,7 +112,7 @@ def onnx_runtime(model: Path, cache: Path, threads: int, streams: int) -> Encode
 
 
 def ctranslate(model: Path, cache: Path, threads: int, streams: int) -> Encode:
-    import ctranslate2  # type: ignore[import-untyped]
+    import ctranslate2
 
     export = cache / "ctranslate2"
     if not export.exists():
