@@ -121,10 +121,7 @@ fn solve(engine: &Engine, examples: &Examples, rows: Vec<Row>, groups: &[usize])
             &Matrix { width: counts.len(), values: of_fullest_head.copied().collect() },
             &counts,
         );
-        solution.coefficients = problem.solve_with_guesses(
-            &guesses,
-            crate::model::lab(crate::model::Source::Text, "guess", unlabelled::GUESS_WEIGHT),
-        );
+        solution.coefficients = problem.solve_with_guesses(&guesses, unlabelled::GUESS_WEIGHT);
     }
     let bias =
         calibrate(&problem, &mut solution, examples.label_index(examples.none_label.as_ref()));

@@ -24,6 +24,8 @@ const ROUNDS: usize = 30;
 /// Added to each label's expected count.
 const SMOOTHING: f32 = 3.0;
 const SCALE: f32 = 9.0;
+/// How much of the estimated commonness is acted on, given many examples.
+const MOST_TRUST: f32 = 0.9;
 const SHARPENING: f32 = 2.0;
 
 /// Draws as many of the pairs as are worth encoding.
@@ -74,7 +76,6 @@ pub(super) fn guess(scores: &Matrix, counts: &[f32]) -> Matrix {
     }
     // The estimate is only as good as the first fit: with one example a label it is no good.
     let shots = counts.iter().sum::<f32>() / counts.len() as f32;
-    let trust =
-        crate::model::lab(crate::model::Source::Text, "trust", 0.7) * (shots - 1.0) / (shots + 1.0);
+    let trust = MOST_TRUST * (shots - 1.0) / (shots + 1.0);
     shares(&shifts.iter().map(|shift| trust * shift).collect::<Vec<_>>(), SHARPENING)
 }

@@ -11,15 +11,6 @@ use crate::compute::{Matrix, add_scaled, dot};
 use crate::document::{Document, Note, Relation, Span};
 use crate::network::Checkpoint;
 
-pub(crate) fn lab(source: Source, name: &str, weight: f32) -> f32 {
-    static LAB: once_cell::sync::Lazy<String> =
-        once_cell::sync::Lazy::new(|| std::env::var("LAB").unwrap_or_default());
-    let key = format!("{source:?}.{name}=");
-    LAB.split(',')
-        .find_map(|item| item.strip_prefix(&key))
-        .map_or(weight, |value| value.parse().unwrap())
-}
-
 /// A mean of encoder states, which is centred and then scaled to the length `weight`.
 #[derive(Clone, Copy)]
 pub(crate) struct Block {
@@ -44,10 +35,8 @@ const PAIR_VECTOR_WEIGHT: f32 = 1.0;
 /// The blocks of a closed-form head that reads these sources: the pair network's, then the rest.
 pub(crate) fn blocks(sources: Sources, checkpoint: &Checkpoint) -> Vec<Block> {
     let learned = checkpoint.config.pairs().map_or(0, |pairs| pairs.vector_blocks());
-    let block = Block {
-        source: Source::Text,
-        weight: lab(Source::Text, "pair", PAIR_VECTOR_WEIGHT) / (learned as f32).sqrt(),
-    };
+    let block =
+        Block { source: Source::Text, weight: PAIR_VECTOR_WEIGHT / (learned as f32).sqrt() };
     std::iter::repeat_n(block, learned)
         .chain(BLOCKS.into_iter().filter(|block| sources.contains(block.source)))
         .collect()
@@ -124,9 +113,6 @@ impl Outline {
             let inner_rows =
                 inner_nodes.flat_map(|node| node.spans()).map(|span| layout.rows(pair, span));
             outline.blocks.push(inner_rows.collect());
-            if path.as_ref().err() == Some(&Note::NoPath) && lab(source, "keep", 0.0) > 0.0 {
-                outline.present = outline.present.with(source);
-            }
             outline.record(source, path.map(drop));
         }
         if sources.contains(Source::Types) {
@@ -185,8 +171,7 @@ impl Features {
         for ((vector, centre), block) in vectors.filter(|((vector, _), _)| Self::is_filled(vector))
         {
             add_scaled(vector, -1.0, centre);
-            let scale =
-                lab(block.source, "block", block.weight) / dot(vector, vector).sqrt().max(1e-6);
+            let scale = block.weight / dot(vector, vector).sqrt().max(1e-6);
             vector.iter_mut().for_each(|value| *value *= scale);
         }
     }

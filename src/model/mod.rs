@@ -19,7 +19,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::classifier::{Classifier, Head, Settings};
 pub(crate) use self::engine::{Engine, Request};
-pub(crate) use self::features::{Block, Features, blocks, lab, types};
+pub(crate) use self::features::{Block, Features, blocks, types};
 pub(crate) use self::fitted::{FittedHeads, Weights};
 use self::folder::Manifest;
 pub(crate) use self::layout::{Job, Layout};

@@ -40,7 +40,7 @@ impl Symbols {
             items.into_iter().map(|item| hash(item ^ source as u64, &[name])).collect();
         hashes.sort_unstable();
         hashes.dedup();
-        let value = super::features::lab(source, name, weight) / (hashes.len() as f32).sqrt();
+        let value = weight / (hashes.len() as f32).sqrt();
         self.0.extend(hashes.into_iter().map(|hash| Symbol { hash, source, value }));
     }
 

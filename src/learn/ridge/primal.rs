@@ -65,12 +65,9 @@ fn descend(problem: &Problem, weights: &[f32], x: &mut Matrix) {
     let mut direction = precondition(&residual);
     let mut size = column_dots(&residual, &direction);
 
-    for _step in 0..MOST_STEPS {
+    for _ in 0..MOST_STEPS {
         let is_solved = |(size, initial): (&f64, &f64)| *size <= initial * TOLERANCE.powi(2);
         if size.iter().zip(&initial).all(is_solved) {
-            if std::env::var("LAB").is_ok() {
-                eprintln!("steps {_step}");
-            }
             break;
         }
         let image = apply(&direction);

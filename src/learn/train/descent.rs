@@ -44,6 +44,9 @@ struct Parameter<B: Kernels> {
     moments: Option<(Moments<B>, i32)>,
 }
 
+/// A parameter that a batch does not use has none.
+type Gradient<B> = Option<Tensor<B, 2>>;
+
 struct Descent<'a, B: Kernels> {
     start: Start<'a>,
     device: B::Device,
@@ -110,7 +113,7 @@ impl<B: Kernels> Descent<'_, B> {
         batch: &Batch,
         labels: &[usize],
         seed: u64,
-    ) -> Result<(f32, Vec<Option<Tensor<B, 2>>>)> {
+    ) -> Result<(f32, Vec<Gradient<B>>)> {
         let compute = Burn::<Autodiff<B>>::new(self.device.clone()).with_noise(seed);
         let track = |(names, parameter): (&Vec<String>, &Parameter<B>)| {
             // Most word vectors are never seen, and stepping them all would cost a fifth of the time.
