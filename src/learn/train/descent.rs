@@ -14,6 +14,8 @@ use crate::model::Classifier;
 use crate::network::{Batch, Checkpoint, Loader, Network, Tensors, WORDS};
 use crate::{Error, Result};
 
+/// No sound model is this wrong, even about one mislabelled pair.
+const HIGHEST_LOSS: f32 = 100.0;
 const LONGEST_GRADIENT: f32 = 1.0;
 const WEIGHT_DECAY: f32 = 0.01;
 /// Weights that start from nothing have further to go than the encoder's.
@@ -148,6 +150,10 @@ impl<B: Kernels> Descent<'_, B> {
     }
 }
 
+pub(super) fn diverged() -> Error {
+    Error::argument("training diverged: lower the learning rate")
+}
+
 fn scalar<B: Kernels>(x: Tensor<B, 1>) -> f32 {
     x.into_data().iter::<f32>().sum()
 }
@@ -158,10 +164,8 @@ impl<B: Kernels> Descend for Descent<'_, B> {
         let squares =
             gradients.iter().flatten().map(|gradient| B::sum_of_squares(gradient.clone()));
         let length = scalar(Tensor::cat(squares.collect(), 0)).sqrt();
-        if !(loss + length).is_finite() {
-            return Err(Error::argument(
-                "training diverged, and the loss is no longer a number: lower the learning rate",
-            ));
+        if !(loss < HIGHEST_LOSS && length.is_finite()) {
+            return Err(diverged());
         }
 
         let paper = self.start.recipe.paper;

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::ThreadPool;
 
 use super::TrainOptions;
-use super::descent::{Descend, Start};
+use super::descent::{Descend, Start, diverged};
 use super::options::Recipe;
 use super::state::{self, Best, Position};
 use crate::learn::calibrate::Calibration;
@@ -16,7 +16,7 @@ use crate::learn::examples::all_or_list;
 use crate::learn::{Evaluation, Examples, Observer, Progress};
 use crate::model::{Classifier, Engine, Head, Job, Model, Settings, Source, Unit};
 use crate::network::{Batch, Checkpoint, Tensors};
-use crate::{Error, Result, Runtime};
+use crate::{Result, Runtime};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
 /// How often a context is shown without its graph, or its types, so that the model can do without.
@@ -58,6 +58,9 @@ impl Run<'_> {
             progress.ends_epoch = true;
             self.report(progress, &mut live, observer)?;
         }
+        // Only the next step shows that one has diverged, so a last one is taken that moves nothing.
+        let (batch, labels) = self.batch(&self.batches(0)[0], &mut self.random(0, None));
+        self.pool.install(|| live.descent.step(&batch, &labels, 0.0, 0))?;
         match live.position.best {
             Some(best) => self.model(live.best_weights, best.scale),
             None => self.model(live.descent.weights(), 1.0),
@@ -104,8 +107,8 @@ impl Run<'_> {
         units.split_inclusive(ends_batch).map(<[_]>::to_vec).collect()
     }
 
-    fn step(&self, live: &mut Live, units: &[&Unit]) -> Result<()> {
-        let mut random = self.random(live.position.epoch, Some(live.position.batch));
+    /// The network's input for these units, and the label of each pair.
+    fn batch(&self, units: &[&Unit], random: &mut ChaCha8Rng) -> (Batch, Vec<usize>) {
         let config = self.checkpoint.config.pairs().expect("training has a pair network");
         let (mut batch, mut labels) = (Batch::default(), Vec::new());
         for unit in units {
@@ -119,7 +122,12 @@ impl Run<'_> {
                 self.examples.label_index(unit.job.pairs[pair].label.as_ref())
             }));
         }
+        (batch, labels)
+    }
 
+    fn step(&self, live: &mut Live, units: &[&Unit]) -> Result<()> {
+        let mut random = self.random(live.position.epoch, Some(live.position.batch));
+        let (batch, labels) = self.batch(units, &mut random);
         let Progress { done, total, .. } = self.progress(&live.position);
         let rate = self.recipe.rate((done as f32 + labels.len() as f32 / 2.0) / total as f32);
         let loss =
@@ -162,9 +170,7 @@ impl Run<'_> {
         // Guessing at random costs the logarithm of the number of labels.
         let (loss, chance) = (loss / pairs as f32, (self.settings.labels.len() as f32).ln());
         if loss > 5.0 * chance + 1.0 {
-            return Err(Error::argument(format!(
-                "training diverged, to a loss of {loss:.1}: lower the learning rate"
-            )));
+            return Err(diverged());
         }
         live.position = Position { fingerprint, epoch: epoch + 1, best, ..Position::default() };
 
