@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -73,7 +73,7 @@ struct TrainingArgs {
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
 
-    /// Stop after N epochs without a better dev score [default: 5]
+    /// Stop after N epochs without a better dev score [default: 5, or more for few examples]
     #[arg(long, value_name = "N", requires = "dev", value_parser = count)]
     patience: Option<NonZeroUsize>,
 
@@ -124,12 +124,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .as_ref()
         .map_or_else(|| args.encoder.resolve(), |from| Ok(args.encoder.options(from)))?;
 
-    let checkpoint = std::path::absolute(&args.output)?.with_added_extension("checkpoint");
-    if checkpoint.exists() {
-        progress::say(format_args!("Resuming from {}", checkpoint.display()));
-    }
+    let checkpoint = args.output.with_added_extension("checkpoint");
+    let mut observer = observer(checkpoint.exists().then_some(&checkpoint));
     let options = args.options(checkpoint.clone());
-    let model = train(&examples, dev.as_ref(), &encoder, &options, &runtime, &mut observer())
+    let model = train(&examples, dev.as_ref(), &encoder, &options, &runtime, &mut observer)
         .map_err(|error| corpus.blame(error))?;
     model.save(&args.output)?;
     if checkpoint.exists() {
@@ -143,11 +141,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// A bar on a terminal, and a line for each epoch anywhere.
-fn observer() -> impl FnMut(Progress) -> ControlFlow<()> {
+fn observer(resumed: Option<&Path>) -> impl FnMut(Progress) -> ControlFlow<()> {
     let bar = progress::bar("Training", 1, "{percent}%");
     let mut first = None;
     move |status| {
         let (since, done_before) = *first.get_or_insert_with(|| {
+            if let Some(path) = resumed {
+                bar.suspend(|| progress::say(format_args!("Resuming from {}", path.display())));
+            }
             bar.set_length(status.total as u64);
             bar.set_position(status.done as u64);
             bar.reset_eta();

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// Even a handful of examples gets about this many steps.
 const FEWEST_STEPS: usize = 150;
+/// And this many to improve on their best dev score.
+const PATIENT_STEPS: usize = 50;
 const MOST_BASES: usize = 256;
 
 /// How to train. A field left as `None` takes its default, or the paper's value under `paper`.
@@ -67,6 +69,8 @@ impl Recipe {
         let or = |given: Option<NonZeroUsize>, default| given.map_or(default, NonZeroUsize::get);
         let batch_size = or(options.batch_size, (pairs / 64).clamp(4, if paper { 16 } else { 32 }));
         let enough_epochs = FEWEST_STEPS.div_ceil(pairs.div_ceil(batch_size)).max(8);
+        let patience =
+            if paper { 5 } else { PATIENT_STEPS.div_ceil(pairs.div_ceil(batch_size)).max(5) };
         Ok(Self {
             paper,
             epochs: or(options.epochs, if paper { 30 } else { enough_epochs }),
@@ -77,7 +81,7 @@ impl Recipe {
             } else {
                 5e-5 * (768.0 / width as f32).powf(1.5)
             }),
-            patience: or(options.patience, 5),
+            patience: or(options.patience, patience),
             seed: options.seed,
         })
     }
