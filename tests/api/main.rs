@@ -12,3 +12,4 @@ mod model;
 mod paths;
 mod penman;
 mod penman_marks;
+mod train;

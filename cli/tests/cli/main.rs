@@ -9,6 +9,7 @@ mod experiment;
 mod fit;
 mod help;
 mod hub;
+mod train;
 mod trim;
 mod workspace;
 

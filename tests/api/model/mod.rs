@@ -5,6 +5,7 @@ mod fit;
 mod folder;
 mod notes;
 mod runtime;
+mod unlabelled;
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
