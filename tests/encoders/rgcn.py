@@ -8,7 +8,7 @@ import torch
 
 # PyTorch Geometric calls this as it loads, and recent versions of PyTorch have no TorchScript.
 vars(torch.jit).setdefault("script", lambda function: function)
-from torch_geometric.nn import RGCNConv  # noqa: E402
+from torch_geometric.nn import RGCNConv
 
 LAYERS, WIDTH, TYPES, NODES = 4, 5, 4, 14
 WANTED = [0, 1, 9, 13]
