@@ -36,7 +36,7 @@ def case(bases: int) -> dict[str, Any]:
         torch.nn.init.uniform_(layer.bias, 0.0, 0.5)
         x = layer(x, edges[1:], edges[0]).relu()
     slopes = torch.randn(len(WANTED), WIDTH)
-    (x[WANTED] * slopes).sum().backward()
+    torch.autograd.backward(x[WANTED], slopes)
 
     tensors = {"nodes": record(nodes, nodes.grad), "output": record(x[WANTED], slopes)}
     for index, layer in enumerate(layers):

@@ -170,10 +170,7 @@ impl<B: Kernels> Descend for Descent<'_, B> {
 
         let paper = self.start.recipe.paper;
         let parameters = std::mem::take(&mut self.parameters).into_iter().zip(gradients);
-        let update = |((names, parameter), gradient): (
-            (Vec<String>, Parameter<B>),
-            Option<Tensor<B, 2>>,
-        )| {
+        let update = |((names, parameter), gradient): ((Vec<String>, _), Option<_>)| {
             let Some(gradient) = gradient else { return (names, parameter) };
             let Parameter { shape, value, moments } = parameter;
             let (moments, count) =

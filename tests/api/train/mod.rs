@@ -38,7 +38,7 @@ fn by_dependency([head, tail]: [&str; 2], role: &str) -> Document {
         |(id, form, parent, role)| format!("{id}\t{form}\t_\t_\t_\t_\t{parent}\t{role}\t_\t_\n");
     let words = [(1, head, 2, "nsubj"), (2, "met", 0, "root"), (3, tail, 2, role)];
     let mut document = pair(&format!("[{head}] met [{tail}]"), role);
-    document.set_conllu(&words.map(word).concat()).unwrap();
+    document.set_conllu(words.map(word).concat()).unwrap();
     document
 }
 
@@ -46,7 +46,7 @@ fn by_dependency([head, tail]: [&str; 2], role: &str) -> Document {
 fn by_amr([head, tail]: [&str; 2], role: &str) -> Document {
     let mut document = pair(&format!("[{head}] met [{tail}]"), role);
     let graph = format!("(m / meet-03 :ARG0 (a / {head}) :{role} (b / {tail}))");
-    document.set_amr(&format!("# ::snt {head} met {tail}\n{graph}")).unwrap();
+    document.set_amr(format!("# ::snt {head} met {tail}\n{graph}")).unwrap();
     document
 }
 
