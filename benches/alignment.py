@@ -7,7 +7,6 @@ Marks are stripped first. A `.jsonl` file is documents; any other is Penman with
 """
 
 import json
-import os
 import re
 import resource
 import subprocess
@@ -65,10 +64,8 @@ def processor_seconds(command: list[str]) -> float:
         return usage.ru_utime + usage.ru_stime
 
     before = used()
-    one_thread = {**os.environ, "RAYON_NUM_THREADS": "1"}
-    subprocess.run(
-        command, env=one_thread, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
-    )
+    quiet = subprocess.DEVNULL
+    subprocess.run([*command, "--threads=1"], stdout=quiet, stderr=quiet, check=True)
     return used() - before
 
 

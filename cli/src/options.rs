@@ -18,9 +18,8 @@ pub struct RuntimeArgs {
     #[arg(long, default_value = "auto")]
     device: Device,
 
-    /// How many threads compute [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count)]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: ThreadArgs,
 
     /// auto, int8 or f32; auto is int8 on the CPU
     #[arg(long, default_value = "auto")]
@@ -28,15 +27,28 @@ pub struct RuntimeArgs {
 }
 
 impl RuntimeArgs {
-    /// Also holds the threads that parse input to the same number.
     pub fn start(&self) -> Result<Runtime> {
         let mut runtime = Runtime::default();
-        (runtime.device, runtime.precision, runtime.threads) =
-            (self.device, self.precision, self.threads);
+        (runtime.device, runtime.precision) = (self.device, self.precision);
+        runtime.threads = self.threads.start()?;
+        Ok(runtime)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ThreadArgs {
+    /// How many threads compute [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = count)]
+    threads: Option<NonZeroUsize>,
+}
+
+impl ThreadArgs {
+    /// Holds the threads that parse input to the number asked for, and returns it.
+    pub fn start(&self) -> Result<Option<NonZeroUsize>> {
         let cores = std::thread::available_parallelism().ok();
         let parsers = self.threads.into_iter().chain(cores).min().map_or(1, NonZeroUsize::get);
         rayon::ThreadPoolBuilder::new().num_threads(parsers).build_global()?;
-        Ok(runtime)
+        Ok(self.threads)
     }
 }
 
@@ -76,7 +88,7 @@ impl EncoderArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learning")]
 pub struct ExampleArgs {
-    /// The graphs to read: auto, none, dep or amr; auto is every kind that the examples have
+    /// The graphs to read: auto, none, dep or amr; auto is what the examples have
     #[arg(long, default_value = "auto")]
     graph: Graphs,
 

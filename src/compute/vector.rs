@@ -1,7 +1,9 @@
 //! Arithmetic on slices, with the best vector instructions of the processor at hand.
 
-use rten_simd::{Isa, SimdOp};
-use rten_vecmath::{Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use std::mem::MaybeUninit;
+
+use rten_simd::{Isa, SimdOp, f16};
+use rten_vecmath::{F16ToF32, F32ToF16, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
 /// Compiles `body` once for each instruction set and picks one at run time.
 /// The closure must be `#[inline(always)]`, or it is compiled for the baseline only.
@@ -44,6 +46,22 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
         },
     );
     sums.iter().sum::<f32>() + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// The values in half precision.
+pub(crate) fn narrow(values: &[f32]) -> Vec<f16> {
+    let mut halves = vec![f16::default(); values.len()];
+    F32ToF16::new(values, as_output(&mut halves)).dispatch();
+    halves
+}
+
+pub(crate) fn widen(halves: &[f16], values: &mut [f32]) {
+    F16ToF32::new(halves, as_output(values)).dispatch();
+}
+
+fn as_output<T: Copy>(values: &mut [T]) -> &mut [MaybeUninit<T>] {
+    // SAFETY: the layouts are the same, and the conversions above write only initialised values.
+    unsafe { std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), values.len()) }
 }
 
 pub(super) fn mean(values: &[f32]) -> f32 {

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
-use half::f16;
-use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
+use rten_simd::f16;
 use rten_tensor::prelude::*;
 
-use crate::compute::{Matrix, add_scaled, product};
+use crate::compute::{Matrix, add_scaled, narrow, product, widen};
 use crate::model::{Block, Features, Source, Symbol};
 
 /// Rows widened to f32 at a time.
@@ -24,9 +23,7 @@ pub(super) struct Row {
 
 impl From<Features> for Row {
     fn from(features: Features) -> Self {
-        let mut vectors = vec![f16::ZERO; features.vectors.len()];
-        vectors.convert_from_f32_slice(&features.vectors);
-        Self { vectors, symbols: features.symbols }
+        Self { vectors: narrow(&features.vectors), symbols: features.symbols }
     }
 }
 
@@ -70,9 +67,9 @@ impl Design {
 
         let centres = centres(&dense, width, dense_width / width);
         dense.par_iter_mut().for_each(|row| {
-            let mut vectors = row.to_f32_vec();
+            let mut vectors = widened(row);
             Features::standardize(&mut vectors, blocks, &centres);
-            row.convert_from_f32_slice(&vectors);
+            *row = narrow(&vectors);
         });
         Self { dense, sparse, dense_width, centres, symbols, feature_sources }
     }
@@ -85,7 +82,7 @@ impl Design {
         into.width = self.dense_width;
         into.values.resize(examples.len() * self.dense_width, 0.0);
         for (index, row) in self.dense[examples].iter().enumerate() {
-            row.convert_to_f32_slice(into.row_mut(index));
+            widen(row, into.row_mut(index));
         }
     }
 
@@ -96,7 +93,7 @@ impl Design {
         if let Some(start) = dense_sources.iter().position(|&own| own == source) {
             let length = dense_sources[start..].iter().take_while(|&&own| own == source).count();
             let values =
-                self.dense[..count].iter().flat_map(|row| row[start..][..length].to_f32_vec());
+                self.dense[..count].iter().flat_map(|row| widened(&row[start..][..length]));
             let vectors = Matrix { width: length, values: values.collect() };
             product(&mut gram.values, 1.0, vectors.view(), vectors.view().transposed());
         }
@@ -122,7 +119,7 @@ impl Design {
     pub fn squared_lengths(&self, weights: &[f32]) -> Vec<f32> {
         let mut sums = vec![0.0; self.feature_sources.len()];
         for ((dense, sparse), weight) in self.dense.iter().zip(&self.sparse).zip(weights) {
-            for (feature, value) in (0..).zip(dense.to_f32_vec()).chain(sparse.iter().copied()) {
+            for (feature, value) in (0..).zip(widened(dense)).chain(sparse.iter().copied()) {
                 sums[feature as usize] += weight * value * value;
             }
         }
@@ -186,13 +183,19 @@ impl Design {
     }
 }
 
+fn widened(halves: &[f16]) -> Vec<f32> {
+    let mut values = vec![0.0; halves.len()];
+    widen(halves, &mut values);
+    values
+}
+
 /// The mean of each block over the examples that have it.
 fn centres(rows: &[Vec<f16>], width: usize, blocks: usize) -> Matrix {
     let mut centres = Matrix::zeros(blocks, width);
     // Starting above zero keeps a lone example from being its own centre, and so from vanishing.
     let mut counts = vec![0.01; blocks];
     for row in rows {
-        for (block, vector) in row.to_f32_vec().chunks(width).enumerate() {
+        for (block, vector) in widened(row).chunks(width).enumerate() {
             if Features::is_filled(vector) {
                 add_scaled(centres.row_mut(block), 1.0, vector);
                 counts[block] += 1.0;

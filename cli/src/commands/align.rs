@@ -11,6 +11,7 @@ use relgraph::graph::align::{Coverage, align_record};
 use relgraph::graph::penman::{Reader, Record};
 
 use crate::input::Input;
+use crate::options::ThreadArgs;
 use crate::output::Output;
 
 /// How far to look for the first character, which tells the two formats apart.
@@ -21,6 +22,9 @@ const LONGEST_LEAD: u64 = 1 << 16;
 pub struct Args {
     /// Penman, or documents as JSON Lines; - for standard input. The output has the same format
     input: PathBuf,
+
+    #[command(flatten)]
+    threads: ThreadArgs,
 }
 
 enum Item {
@@ -36,6 +40,7 @@ enum Answer {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    args.threads.start()?;
     let input = Input::open(&args.input)?;
     let mut output = Output::new(input.name());
     let mut total = Coverage::default();

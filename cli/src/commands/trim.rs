@@ -11,6 +11,7 @@ use relgraph::document::{BadDocument, Document, GraphKind, Line, Note, Trimmed};
 
 use crate::drawing::Folder;
 use crate::input::Input;
+use crate::options::ThreadArgs;
 use crate::output::{Output, write_record};
 
 /// How many times larger than its line an answer may be while it waits for its turn.
@@ -29,6 +30,9 @@ pub struct Args {
     /// Also draw each pair, with its sentence, graph and path, as an SVG file in this folder
     #[arg(long, value_name = "DIR")]
     svg: Option<PathBuf>,
+
+    #[command(flatten)]
+    threads: ThreadArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -47,6 +51,7 @@ struct Answer {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    args.threads.start()?;
     let input = Input::open(&args.input)?;
     let mut output = Output::new(input.name());
     let mut pictures = args.svg.as_deref().map(Folder::create).transpose()?;

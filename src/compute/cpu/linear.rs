@@ -37,12 +37,12 @@ impl Linear {
 
     pub fn int8(weight: Matrix, bias: Vec<f32>) -> Self {
         // Without VNNI, x86 sums pairs of products in 16 bits, which 7-bit weights cannot overflow.
-        let levels = if INT8_GEMM.may_saturate() { 63 } else { 127 };
+        let levels = if INT8_GEMM.may_saturate() { 63.0 } else { 127.0 };
         let gain = quantize::rotation_gain(weight.width) as f32;
-        let mut codes = Vec::with_capacity(weight.values.len());
+        let mut codes = vec![0; weight.values.len()];
         let mut scratch = vec![0.0; 2 * weight.width];
-        let step = |row| quantize::weights(row, levels, &mut scratch, &mut codes) / gain;
-        let steps = weight.rows().map(step).collect();
+        let step = |(row, codes)| quantize::weights(row, levels, &mut scratch, codes) / gain;
+        let steps = weight.rows().zip(codes.chunks_mut(weight.width)).map(step).collect();
         let codes = NdTensorView::from_data([weight.height(), weight.width], codes.as_slice());
         let codes = INT8_GEMM.prepack_b(codes.transposed());
         Self { inputs: weight.width, weights: Weights::Int8 { codes, steps }, bias }
@@ -81,13 +81,11 @@ impl Linear {
         activation: Activation,
     ) {
         let mut scratch = Rows::reuse(2, self.inputs);
-        let mut codes = Vec::with_capacity(x.len());
-        let code_rows = codes.spare_capacity_mut().chunks_exact_mut(self.inputs);
+        let mut codes = vec![0; x.len()];
+        let code_rows = codes.chunks_exact_mut(self.inputs);
         let (steps, zeros): (Vec<f32>, Vec<u8>) = (x.chunks_exact(self.inputs).zip(code_rows))
             .map(|(row, codes)| quantize::activations(row, scratch.values_mut(), codes))
             .unzip();
-        // SAFETY: the loop above wrote a code for every value of `x`.
-        unsafe { codes.set_len(x.len()) };
 
         let codes = NdTensorView::from_data([steps.len(), self.inputs], codes.as_slice());
         let packed = INT8_GEMM

@@ -6,12 +6,13 @@ mod buffer;
 mod linear;
 mod quantize;
 
-use half::f16;
-use half::slice::HalfFloatSliceExt;
+use rten_simd::f16;
 
 use self::buffer::Rows;
 use self::linear::Linear;
-use super::{Activation, Compute, Groups, Matrix, Pooling, add_scaled, attention, standardize};
+use super::{
+    Activation, Compute, Groups, Matrix, Pooling, add_scaled, attention, narrow, standardize, widen,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cpu {
@@ -57,9 +58,7 @@ impl Compute for Cpu {
         if *self == Self::F32 {
             return Table::Full(vectors);
         }
-        let mut halves = vec![f16::ZERO; vectors.values.len()];
-        halves.convert_from_f32_slice(&vectors.values);
-        Table::Half { width: vectors.width, values: halves }
+        Table::Half { width: vectors.width, values: narrow(&vectors.values) }
     }
 
     fn prepare_linear(&self, weight: Matrix, bias: Option<Matrix>) -> Linear {
@@ -80,9 +79,7 @@ impl Compute for Cpu {
         for (row, &id) in out.rows_mut().zip(ids) {
             match table {
                 Table::Full(vectors) => row.copy_from_slice(vectors.row(id as usize)),
-                Table::Half { values, .. } => {
-                    values[id as usize * width..][..width].convert_to_f32_slice(row)
-                }
+                Table::Half { values, .. } => widen(&values[id as usize * width..][..width], row),
             }
         }
         out

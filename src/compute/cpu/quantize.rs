@@ -4,10 +4,8 @@
 //! Weights and activations therefore both go through the same Hadamard rotation first. That spreads
 //! the outliers over many channels, leaves their product unchanged, and needs no calibration data.
 
-use std::mem::MaybeUninit;
-
 use rten_simd::SimdOp;
-use rten_vecmath::{MinMax, Quantize};
+use rten_vecmath::MinMax;
 
 use crate::compute::vector::vectorized;
 
@@ -57,29 +55,38 @@ fn mix(row: &[f32], out: &mut [f32]) {
     );
 }
 
+/// Sets each code to the low byte of `value / step + zero`, rounded and held within `limits`.
+fn round(row: &[f32], step: f32, zero: f32, limits: [f32; 2], codes: &mut [u8]) {
+    /// Adding this leaves a small number's nearest integer in the low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let gain = step.recip();
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (code, value) in codes.iter_mut().zip(row) {
+                let scaled = (value * gain + zero).max(limits[0]).min(limits[1]);
+                *code = (scaled + ROUNDER).to_bits() as u8;
+            }
+        },
+    );
+}
+
 /// Rotates and rounds a row of activations. Returns the step and the code that stands for zero.
-pub(super) fn activations(
-    row: &[f32],
-    scratch: &mut [f32],
-    codes: &mut [MaybeUninit<u8>],
-) -> (f32, u8) {
+pub(super) fn activations(row: &[f32], scratch: &mut [f32], codes: &mut [u8]) -> (f32, u8) {
     let row = rotate(row, scratch);
     let (low, high) = MinMax::new(row).dispatch();
     let (low, high) = (low.min(0.0), high.max(0.0));
     let step = ((high - low) / 255.0).max(f32::MIN_POSITIVE);
-    let zero = (-low / step).round() as u8;
-    Quantize::new(row, codes, step.recip(), zero).dispatch();
-    (step, zero)
+    let zero = (-low / step).round();
+    round(row, step, zero, [0.0, 255.0], codes);
+    (step, zero as u8)
 }
 
 /// Rotates and rounds one output's weights to `-levels..=levels`. Returns the step.
-pub(super) fn weights(row: &[f32], levels: u8, scratch: &mut [f32], codes: &mut Vec<i8>) -> f32 {
+pub(super) fn weights(row: &[f32], levels: f32, scratch: &mut [f32], codes: &mut [i8]) -> f32 {
     let row = rotate(row, scratch);
     let (low, high) = MinMax::new(row).dispatch();
-    let step = (high.max(-low) / f32::from(levels)).max(f32::MIN_POSITIVE);
-    let mut unsigned = Vec::with_capacity(row.len());
-    let spare = &mut unsigned.spare_capacity_mut()[..row.len()];
-    let unsigned = Quantize::new(row, spare, step.recip(), 128).dispatch();
-    codes.extend(unsigned.iter().map(|code| (code ^ 128) as i8));
+    let step = (high.max(-low) / levels).max(f32::MIN_POSITIVE);
+    round(row, step, 0.0, [-levels, levels], bytemuck::cast_slice_mut(codes));
     step
 }

@@ -21,10 +21,19 @@ const WEIGHT_DECAY: f32 = 0.01;
 /// Weights that start from nothing have further to go than the encoder's.
 const NEW_WEIGHT_RATE: f32 = 5.0;
 
+/// One forward pass.
+#[derive(Default)]
+pub(super) struct Lesson {
+    pub batch: Batch,
+    pub labels: Vec<usize>,
+    /// Seeds dropout.
+    pub seed: u64,
+}
+
 /// A trainer on any device.
 pub(super) trait Descend: Send {
-    /// Learns from one batch and returns its mean loss.
-    fn step(&mut self, batch: &Batch, labels: &[usize], rate: f32, seed: u64) -> Result<f32>;
+    /// Takes one step on the mean gradient of all the lessons' pairs, and returns their mean loss.
+    fn step(&mut self, lessons: &[Lesson], rate: f32) -> Result<f32>;
     /// Every tensor of the model, the head's included.
     fn weights(&self) -> Tensors;
     /// The optimiser's state, as [`Start::moments`] takes it.
@@ -109,14 +118,10 @@ fn read_moments<B: Kernels>(
 }
 
 impl<B: Kernels> Descent<'_, B> {
-    /// The batch's mean loss, and the gradient of each parameter that has one.
-    fn gradients(
-        &self,
-        batch: &Batch,
-        labels: &[usize],
-        seed: u64,
-    ) -> Result<(f32, Vec<Gradient<B>>)> {
-        let compute = Burn::<Autodiff<B>>::new(self.device.clone()).with_noise(seed);
+    /// The loss with each pair counting `share`, and the gradient of each parameter that has one.
+    fn gradients(&self, lesson: &Lesson, share: f32) -> Result<(f32, Vec<Gradient<B>>)> {
+        let Lesson { batch, labels, seed } = lesson;
+        let compute = Burn::<Autodiff<B>>::new(self.device.clone()).with_noise(*seed);
         let track = |(names, parameter): (&Vec<String>, &Parameter<B>)| {
             // Most word vectors are never seen, and stepping them all would cost a fifth of the time.
             let is_frozen = names[0] == WORDS && !self.start.recipe.paper;
@@ -137,10 +142,7 @@ impl<B: Kernels> Descent<'_, B> {
         let vectors = network.run(&compute, batch, &batch.read_rows([]), 1).pair_vectors;
         let vectors = compute.dropout(vectors.expect("training has a pair network"));
         let mut targets = Matrix::zeros(labels.len(), self.start.label_count);
-        labels
-            .iter()
-            .enumerate()
-            .for_each(|(pair, &label)| targets.row_mut(pair)[label] = -1.0 / labels.len() as f32);
+        labels.iter().enumerate().for_each(|(pair, &label)| targets.row_mut(pair)[label] = -share);
         let loss = (log_softmax(compute.linear(&vectors, &head, Activation::None), 1)
             * compute.upload(targets))
         .sum();
@@ -159,8 +161,16 @@ fn scalar<B: Kernels>(x: Tensor<B, 1>) -> f32 {
 }
 
 impl<B: Kernels> Descend for Descent<'_, B> {
-    fn step(&mut self, batch: &Batch, labels: &[usize], rate: f32, seed: u64) -> Result<f32> {
-        let (loss, gradients) = self.gradients(batch, labels, seed)?;
+    fn step(&mut self, lessons: &[Lesson], rate: f32) -> Result<f32> {
+        let share = 1.0 / lessons.iter().map(|lesson| lesson.labels.len()).sum::<usize>() as f32;
+        let (mut loss, mut gradients) = (0.0, vec![None; self.parameters.len()]);
+        for lesson in lessons {
+            let (own_loss, own_gradients) = self.gradients(lesson, share)?;
+            loss += own_loss;
+            for (sum, gradient) in gradients.iter_mut().zip(own_gradients) {
+                *sum = sum.take().into_iter().chain(gradient).reduce(Tensor::add);
+            }
+        }
         let squares =
             gradients.iter().flatten().map(|gradient| B::sum_of_squares(gradient.clone()));
         let length = scalar(Tensor::cat(squares.collect(), 0)).sqrt();

@@ -8,17 +8,19 @@ use rand_chacha::ChaCha8Rng;
 use rayon::ThreadPool;
 
 use super::TrainOptions;
-use super::descent::{Descend, Start, diverged};
+use super::descent::{Descend, Lesson, Start, diverged};
 use super::options::Recipe;
 use super::state::{self, Best, Position};
 use crate::learn::calibrate::Calibration;
 use crate::learn::examples::all_or_list;
 use crate::learn::{Evaluation, Examples, Observer, Progress};
 use crate::model::{Classifier, Engine, Head, Job, Model, Settings, Source, Unit};
-use crate::network::{Batch, Checkpoint, Tensors};
+use crate::network::{Checkpoint, Tensors};
 use crate::{Result, Runtime};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
+/// A forward pass ends with the context that takes it to this many rows.
+const MOST_ROWS: usize = 2048;
 /// How often a context is shown without its graph, or its types, so that the model can do without.
 const HIDING_CHANCE: f64 = 0.1;
 
@@ -59,8 +61,8 @@ impl Run<'_> {
             self.report(progress, &mut live, observer)?;
         }
         // Only the next step shows that one has diverged, so a last one is taken that moves nothing.
-        let (batch, labels) = self.batch(&self.batches(0)[0], &mut self.random(0, None));
-        self.pool.install(|| live.descent.step(&batch, &labels, 0.0, 0))?;
+        let lessons = self.lessons(&self.batches(0)[0], &mut self.random(0, None));
+        self.pool.install(|| live.descent.step(&lessons, 0.0))?;
         match live.position.best {
             Some(best) => self.model(live.best_weights, best.scale),
             None => self.model(live.descent.weights(), 1.0),
@@ -108,33 +110,36 @@ impl Run<'_> {
     }
 
     /// The network's input for these units, and the label of each pair.
-    fn batch(&self, units: &[&Unit], random: &mut ChaCha8Rng) -> (Batch, Vec<usize>) {
+    /// A step's units as forward passes, each with few enough rows to bound the memory.
+    fn lessons(&self, units: &[&Unit], random: &mut ChaCha8Rng) -> Vec<Lesson> {
         let config = self.checkpoint.config.pairs().expect("training has a pair network");
-        let (mut batch, mut labels) = (Batch::default(), Vec::new());
-        for unit in units {
+        let (mut lessons, mut lesson) = (Vec::new(), Lesson::default());
+        for (index, unit) in units.iter().enumerate() {
             let is_shown = |source: &Source| {
                 self.recipe.paper || *source == Source::Text || !random.random_bool(HIDING_CHANCE)
             };
             let shown: Vec<_> = self.settings.sources.iter().filter(is_shown).collect();
-            let first_row = batch.push(&unit.ids(&self.checkpoint.tokenizer));
-            unit.add_to(&mut batch, first_row, config, shown.into());
-            labels.extend(unit.pairs.iter().filter_map(|&pair| {
-                self.examples.label_index(unit.job.pairs[pair].label.as_ref())
-            }));
+            let first_row = lesson.batch.push(&unit.ids(&self.checkpoint.tokenizer));
+            unit.add_to(&mut lesson.batch, first_row, config, shown.into());
+            let labels = unit.pairs.iter().map(|&pair| unit.job.pairs[pair].label.as_ref());
+            lesson.labels.extend(labels.filter_map(|label| self.examples.label_index(label)));
+            if lesson.batch.ids.len() >= MOST_ROWS || index + 1 == units.len() {
+                lessons.push(Lesson { seed: random.random(), ..std::mem::take(&mut lesson) });
+            }
         }
-        (batch, labels)
+        lessons
     }
 
     fn step(&self, live: &mut Live, units: &[&Unit]) -> Result<()> {
-        let mut random = self.random(live.position.epoch, Some(live.position.batch));
-        let (batch, labels) = self.batch(units, &mut random);
+        let lessons =
+            self.lessons(units, &mut self.random(live.position.epoch, Some(live.position.batch)));
+        let pairs: usize = units.iter().map(|unit| unit.pairs.len()).sum();
         let Progress { done, total, .. } = self.progress(&live.position);
-        let rate = self.recipe.rate((done as f32 + labels.len() as f32 / 2.0) / total as f32);
-        let loss =
-            self.pool.install(|| live.descent.step(&batch, &labels, rate, random.random()))?;
+        let rate = self.recipe.rate((done as f32 + pairs as f32 / 2.0) / total as f32);
+        let loss = self.pool.install(|| live.descent.step(&lessons, rate))?;
         live.position.batch += 1;
-        live.position.pairs += labels.len();
-        live.position.loss += loss * labels.len() as f32;
+        live.position.pairs += pairs;
+        live.position.loss += loss * pairs as f32;
         Ok(())
     }
 

@@ -17,6 +17,8 @@ use crate::{Error, Result};
 const DEFAULT_BASES: usize = 4;
 /// Rarer roles train the edge type for unseen ones.
 const LEAST_ROLE_COUNT: usize = 3;
+/// Further types count as no type, and further roles as unseen.
+const MOST_TYPES: usize = 1024;
 const MOST_ROLES: usize = 256;
 
 /// What a model of this architecture reads of the examples. `earlier` is the network trained on.
@@ -92,7 +94,7 @@ pub(super) fn describe(
         for name in
             job.pairs.iter().filter_map(|pair| types(job.analysis.document(), pair)).flatten()
         {
-            if !known_types.contains(&name) {
+            if known_types.len() < MOST_TYPES && !known_types.contains(&name) {
                 known_types.push(name);
             }
         }
