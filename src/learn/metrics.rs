@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::examples::{labelled_pairs, usual_none_label};
+use super::labels::{labelled_pairs, usual_none_label};
 use crate::document::{Analysis, BadDocument};
 use crate::model::{AsDocument, Model};
 

@@ -6,6 +6,7 @@ mod encoder;
 mod examples;
 pub mod experiment;
 mod fit;
+mod labels;
 mod metrics;
 mod progress;
 mod ridge;

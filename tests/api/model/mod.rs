@@ -3,6 +3,7 @@
 mod classify;
 mod fit;
 mod folder;
+mod formats;
 mod notes;
 mod runtime;
 mod unlabelled;
