@@ -20,7 +20,7 @@ use crate::model::{
 /// Documents encoded between two reports of progress, for each thread.
 const DOCUMENTS_A_THREAD: usize = 128;
 /// The scale that suits ridge scores when nothing can be held out, as found on dev splits.
-const USUAL_SCALE: f32 = 9.0;
+const USUAL_SCALE: f32 = 11.0;
 
 /// Learns the examples' labels, in seconds for a few and in linear time for many.
 pub fn fit(
@@ -113,7 +113,8 @@ fn solve(engine: &Engine, examples: &Examples, rows: Vec<Row>, groups: &[usize])
         groups,
     };
     let mut solution = problem.solve();
-    if design.height() > labels.len() {
+    let has_unlabelled = design.height() > labels.len();
+    if has_unlabelled {
         let scores = design.times(&solution.coefficients);
         let of_fullest_head =
             scores.rows().skip(labels.len()).flat_map(|row| &row[row.len() - counts.len()..]);
@@ -123,8 +124,12 @@ fn solve(engine: &Engine, examples: &Examples, rows: Vec<Row>, groups: &[usize])
         );
         solution.coefficients = problem.solve_with_guesses(&guesses, unlabelled::GUESS_WEIGHT);
     }
-    let bias =
-        calibrate(&problem, &mut solution, examples.label_index(examples.none_label.as_ref()));
+    let none_label = examples.label_index(examples.none_label.as_ref());
+    let mut bias = calibrate(&problem, &mut solution, none_label);
+    if has_unlabelled {
+        let logit_terms = solution.coefficients.values.iter_mut().chain(&mut bias);
+        logit_terms.for_each(|term| *term *= unlabelled::CAUTION);
+    }
 
     let coefficients = solution.coefficients;
     let vectors = coefficients.view_rows(0..design.dense_width).transposed().to_vec();

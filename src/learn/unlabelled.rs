@@ -14,6 +14,9 @@ use crate::compute::{Matrix, add_scaled, softmax};
 pub(super) const MOST_LABELLED: usize = 1000;
 /// The weight of a guessed label beside a given one.
 pub(super) const GUESS_WEIGHT: f32 = 0.1;
+/// Scales the second fit's logits. It is calibrated by the first, and agreeing with its own guesses
+/// makes it too sure.
+pub(super) const CAUTION: f32 = 0.7;
 
 const MOST_PAIRS: usize = 800;
 /// Neighbouring pairs are drawn together, since they share a context and so its cost.

@@ -10,7 +10,7 @@ use super::plan::{CorpusFiles, Plan};
 use super::store::Digest;
 use crate::document::{BadDocument, Document, Reader};
 use crate::graph::GraphKind;
-use crate::learn::examples::labelled_pairs;
+use crate::learn::labels::labelled_pairs;
 use crate::learn::{ExampleOptions, Examples};
 use crate::model::Job;
 use crate::{Error, Result};
