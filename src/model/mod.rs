@@ -71,7 +71,11 @@ impl Model {
 
     /// Loads a saved model. A file that is not exactly as it was saved is refused by name.
     pub fn open(folder: impl AsRef<Path>, runtime: &Runtime) -> Result<Self> {
-        let folder = folder.as_ref();
+        Self::open_path(folder.as_ref(), runtime)
+    }
+
+    /// Not generic, or every caller's crate would compile all the backends again.
+    fn open_path(folder: &Path, runtime: &Runtime) -> Result<Self> {
         let manifest = Manifest::read(folder)?;
         let pool = runtime.thread_pool()?;
         let load = || {
