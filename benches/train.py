@@ -19,8 +19,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch_geometric.nn import RGCNConv
 from transformers import AutoModel, AutoTokenizer
+
+# PyTorch Geometric calls this as it loads, and recent versions of PyTorch have no TorchScript.
+vars(torch.jit).setdefault("script", lambda function: function)
+from torch_geometric.nn import RGCNConv
 
 BATCH = 16
 
@@ -142,7 +145,7 @@ def main() -> None:
     random.Random(0).shuffle(examples)
     torch.set_num_threads(args.threads)
     theirs = time_pytorch(examples, args.encoder)
-    print(f"{len(examples)} pairs\nPyTorch and PyG: {theirs:.1f} s")
+    print(f"{len(examples)} pairs\nPyTorch and PyG: {theirs:.1f} s", flush=True)
     for name, preset in [("--paper", ["--paper", f"--batch-size={BATCH}"]), ("defaults", [])]:
         with tempfile.TemporaryDirectory() as folder:
             command = [args.relgraph, "train", "-", "-o", f"{folder}/model", *preset]
