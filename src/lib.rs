@@ -30,6 +30,7 @@ pub mod graph;
 pub mod learn;
 pub mod model;
 mod network;
+pub mod retrieve;
 #[cfg(test)]
 mod testing;
 

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{align, classify, convert, evaluate, experiment, fit, train, trim};
+use commands::{align, ask, classify, convert, evaluate, experiment, fit, train, trim};
 
 /// Names the relations between entities in text, using AMR graphs and dependency trees
 #[derive(Parser)]
@@ -33,6 +33,7 @@ enum Command {
     Trim(trim::Args),
     Convert(convert::Args),
     Experiment(experiment::Args),
+    Ask(ask::Args),
 }
 
 fn main() -> ExitCode {
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         Command::Trim(args) => trim::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Experiment(args) => experiment::run(args),
+        Command::Ask(args) => ask::run(args),
     };
     outcome.unwrap_or_else(|error| {
         progress::say(format_args!("error: {error:#}"));

@@ -2,14 +2,18 @@
 
 mod align;
 mod align_rules;
+mod ask;
 mod cases;
 mod conllu;
 mod corpus;
 mod documents;
+mod embed;
 mod experiment;
 mod graph_properties;
 mod model;
 mod paths;
 mod penman;
 mod penman_marks;
+mod retrieve;
+mod robust;
 mod train;

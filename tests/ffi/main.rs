@@ -2,8 +2,10 @@
 
 #![cfg(target_os = "linux")]
 
+mod bindings;
 mod examples;
 mod header;
+mod install;
 mod program;
 
 use std::io::Cursor;

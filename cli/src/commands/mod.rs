@@ -1,6 +1,7 @@
 //! A file for each subcommand.
 
 pub mod align;
+pub mod ask;
 pub mod classify;
 pub mod convert;
 pub mod evaluate;

@@ -1,6 +1,7 @@
 //! Tests that run the `relgraph` program. They are one binary, which links once.
 
 mod align;
+mod ask;
 mod classify;
 mod convert;
 mod drawing;

@@ -1,0 +1,1 @@
+//! `relgraph ask` against a mock server.

@@ -1,0 +1,1 @@
+//! Prompts for in-context learning, and the reading of their answers.

@@ -1,0 +1,3 @@
+//! Finding the labelled pairs most like a query, and asking an LLM with them.
+
+pub mod ask;

@@ -1,0 +1,1 @@
+//! An installed copy, from outside the checkout.
