@@ -62,10 +62,9 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(text: impl Into<String>) -> Result<Self> {
-        let text = text.into();
-        check_size([Some(&text)])?;
-        Ok(Self { text, ..Self::default() })
+    pub fn new(text: impl AsRef<str> + Into<String>) -> Result<Self> {
+        check_size([Some(text.as_ref())])?;
+        Ok(Self { text: text.into(), ..Self::default() })
     }
 
     /// The id as it was given, or else the line number if the document was read from a file.
@@ -150,10 +149,9 @@ impl Document {
     }
 
     /// Attaches the dependency trees of any of the sentences, in text order.
-    pub fn set_conllu(&mut self, conllu: impl Into<String>) -> Result<()> {
-        let conllu = conllu.into();
-        check_size([Some(&self.text), Some(&conllu), self.amr.as_ref()])?;
-        self.conllu = Some(conllu);
+    pub fn set_conllu(&mut self, conllu: impl AsRef<str> + Into<String>) -> Result<()> {
+        check_size([Some(self.text()), Some(conllu.as_ref()), self.amr()])?;
+        self.conllu = Some(conllu.into());
         Ok(())
     }
 
@@ -162,10 +160,9 @@ impl Document {
     }
 
     /// Attaches the AMRs of any of the sentences, in Penman notation and text order.
-    pub fn set_amr(&mut self, amr: impl Into<String>) -> Result<()> {
-        let amr = amr.into();
-        check_size([Some(&self.text), self.conllu.as_ref(), Some(&amr)])?;
-        self.amr = Some(amr);
+    pub fn set_amr(&mut self, amr: impl AsRef<str> + Into<String>) -> Result<()> {
+        check_size([Some(self.text()), self.conllu(), Some(amr.as_ref())])?;
+        self.amr = Some(amr.into());
         Ok(())
     }
 
@@ -196,8 +193,9 @@ impl Document {
     }
 }
 
-fn check_size<const N: usize>(parts: [Option<&String>; N]) -> Result<()> {
-    let bytes: usize = parts.into_iter().flatten().map(String::len).sum();
+/// Comes before any copy, for which there might be no room.
+fn check_size<const N: usize>(parts: [Option<&str>; N]) -> Result<()> {
+    let bytes: usize = parts.into_iter().flatten().map(str::len).sum();
     if bytes > MAX_BYTES { Err(too_long("document")) } else { Ok(()) }
 }
 
