@@ -40,6 +40,40 @@ static void accents_and_emoji(const relgraph_model *model) {
   relgraph_batch_free(built);
 }
 
+#define READS(call, expected)                   \
+  do {                                          \
+    relgraph_text *text;                        \
+    OK(call);                                   \
+    SAME(relgraph_text_data(text), expected);   \
+    relgraph_text_free(text);                   \
+  } while (0)
+
+static void every_part_reads_back(void) {
+  relgraph_document *document;
+  OK(relgraph_document_new(SIZED("Ada met Bob."), &document));
+  READS(relgraph_document_id(document, &text), "");
+  READS(relgraph_document_conllu(document, &text), "");
+  CHECK(relgraph_document_relation_count(document) == RELGRAPH_NONE);
+
+  OK(relgraph_document_set_id(document, "first"));
+  OK(relgraph_document_set_conllu(document, SIZED("trees")));
+  OK(relgraph_document_add_entity(document, 0, 3, NULL));
+  OK(relgraph_document_add_entity(document, 8, 11, "PERSON"));
+  OK(relgraph_document_add_relation(document, 1, 0, "knows"));
+  READS(relgraph_document_id(document, &text), "first");
+  READS(relgraph_document_conllu(document, &text), "trees");
+  READS(relgraph_document_entity_type(document, 0, &text), "");
+  READS(relgraph_document_entity_type(document, 1, &text), "PERSON");
+  size_t head, tail;
+  READS(relgraph_document_relation(document, 0, &head, &tail, &text), "knows");
+  CHECK(relgraph_document_relation_count(document) == 1 && head == 1 && tail == 0);
+
+  relgraph_text *text;
+  FAILS(relgraph_document_entity_type(document, 2, &text), ARGUMENT, "no entity 2 among 2");
+  FAILS(relgraph_document_relation(document, 1, &head, &tail, &text), ARGUMENT, "no relation 1");
+  relgraph_document_free(document);
+}
+
 static void the_length_is_what_counts(void) {
   char buffer[] = "a\0bc";
   relgraph_document *document;
@@ -88,6 +122,7 @@ static void unlisted_pairs_are_negatives(void) {
 int main(void) {
   relgraph_model *model = fit_sample(NULL);
   accents_and_emoji(model);
+  every_part_reads_back();
   the_length_is_what_counts();
   no_list_and_an_empty_list(model);
   unlisted_pairs_are_negatives();

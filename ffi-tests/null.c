@@ -49,6 +49,10 @@ static void documents(void) {
   NEEDS(document, relgraph_document_set_amr(NULL, "a", 1));
   NEEDS(amr, relgraph_document_set_amr(document, NULL, 1));
   OK(relgraph_document_set_amr(document, NULL, 0));
+  NEEDS(document, relgraph_document_id(NULL, &no_text));
+  NEEDS(out, relgraph_document_id(document, NULL));
+  NEEDS(document, relgraph_document_conllu(NULL, &no_text));
+  NEEDS(out, relgraph_document_conllu(document, NULL));
   NEEDS(document, relgraph_document_text(NULL, &no_text));
   NEEDS(out, relgraph_document_text(document, NULL));
   NEEDS(document, relgraph_document_amr(NULL, &no_text));
@@ -56,6 +60,12 @@ static void documents(void) {
   NEEDS(document, relgraph_document_entity_span(NULL, 1, &no_size, &no_size));
   NEEDS(start_byte, relgraph_document_entity_span(document, 1, NULL, &no_size));
   NEEDS(end_byte, relgraph_document_entity_span(document, 1, &no_size, NULL));
+  NEEDS(document, relgraph_document_entity_type(NULL, 0, &no_text));
+  NEEDS(out, relgraph_document_entity_type(document, 0, NULL));
+  NEEDS(document, relgraph_document_relation(NULL, 0, &no_size, &no_size, &no_text));
+  NEEDS(head, relgraph_document_relation(document, 0, NULL, &no_size, &no_text));
+  NEEDS(tail, relgraph_document_relation(document, 0, &no_size, NULL, &no_text));
+  NEEDS(label, relgraph_document_relation(document, 0, &no_size, &no_size, NULL));
 }
 
 static void batches(void) {
@@ -145,7 +155,7 @@ static void accessors(void) {
                      relgraph_results_count(NULL)};
   for (size_t i = 0; i < COUNT(counts); i++) CHECK(counts[i] == 0);
   size_t indices[] = {relgraph_row_document(NULL), relgraph_row_head(NULL), relgraph_row_tail(NULL),
-                      relgraph_row_edges(NULL)};
+                      relgraph_row_edges(NULL), relgraph_document_relation_count(NULL)};
   for (size_t i = 0; i < COUNT(indices); i++) CHECK(indices[i] == RELGRAPH_NONE);
   CHECK(isnan(relgraph_row_score(NULL)) && isnan(relgraph_row_top_score(NULL, 0)));
 }

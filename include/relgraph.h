@@ -195,7 +195,15 @@ relgraph_error *relgraph_document_set_amr(relgraph_document *document,
                                           const char *amr,
                                           size_t length);
 
+void relgraph_document_free(relgraph_document *document);
+
+// The id, or an empty text.
+relgraph_error *relgraph_document_id(const relgraph_document *document, relgraph_text **out);
+
 relgraph_error *relgraph_document_text(const relgraph_document *document, relgraph_text **out);
+
+// The dependency trees as CoNLL-U, or an empty text.
+relgraph_error *relgraph_document_conllu(const relgraph_document *document, relgraph_text **out);
 
 // The AMR graphs as Penman, or an empty text.
 relgraph_error *relgraph_document_amr(const relgraph_document *document, relgraph_text **out);
@@ -208,7 +216,20 @@ relgraph_error *relgraph_document_entity_span(const relgraph_document *document,
                                               size_t *start_byte,
                                               size_t *end_byte);
 
-void relgraph_document_free(relgraph_document *document);
+// An entity's type, or an empty text.
+relgraph_error *relgraph_document_entity_type(const relgraph_document *document,
+                                              size_t entity,
+                                              relgraph_text **out);
+
+// The number of listed pairs, or `RELGRAPH_NONE` if the document has no list or is NULL.
+size_t relgraph_document_relation_count(const relgraph_document *document);
+
+// A listed pair's entities, and its label or an empty text.
+relgraph_error *relgraph_document_relation(const relgraph_document *document,
+                                           size_t index,
+                                           size_t *head,
+                                           size_t *tail,
+                                           relgraph_text **label);
 
 // Makes an empty batch.
 relgraph_error *relgraph_batch_new(relgraph_batch **out);

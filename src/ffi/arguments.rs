@@ -8,12 +8,20 @@ use safer_ffi::prelude::*;
 
 use crate::{ErrorKind, Result};
 
+/// What `RELGRAPH_NONE` stands for in the header.
+pub(super) const NONE: usize = usize::MAX;
+
 pub(super) fn invalid(cause: impl Display) -> crate::Error {
     crate::Error::new(ErrorKind::Argument, cause)
 }
 
 pub(super) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| invalid(format_args!("`{name}` is NULL")))
+}
+
+pub(super) fn item<'a, T>(items: &'a [T], index: usize, name: &str) -> Result<&'a T> {
+    let missing = || invalid(format_args!("there is no {name} {index} among {}", items.len()));
+    items.get(index).ok_or_else(missing)
 }
 
 /// A required string that ends with a NUL.

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 
 use safer_ffi::prelude::*;
 
-use super::arguments::{array, give, invalid, required, to_json, utf8};
+use super::arguments::{array, give, item, required, to_json, utf8};
 use super::document::Document;
 use super::error::Error;
 use super::guard::guard;
@@ -138,12 +138,8 @@ pub extern "C" fn relgraph_batch_document(
 ) -> Option<repr_c::Box<Error>> {
     guard(|| {
         let (batch, out) = (required(batch, "batch")?, required(out, "out")?);
-        let count = batch.entries.len();
-        match batch.entries.get(index) {
-            Some(Ok(document)) => give(out, Document(document.clone())),
-            Some(Err(bad)) => Err(batch.error(bad)),
-            None => Err(invalid(format_args!("there is no document {index} among {count}"))),
-        }
+        let entry = item(&batch.entries, index, "document")?.as_ref();
+        give(out, Document(entry.map_err(|bad| batch.error(bad))?.clone()))
     })
 }
 

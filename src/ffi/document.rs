@@ -1,13 +1,12 @@
-//! Building a document piece by piece, and reading one back.
+//! Building a document piece by piece.
 
 use std::ffi::c_char;
 
 use safer_ffi::prelude::*;
 
-use super::arguments::{contents, give, invalid, optional_utf8, required, utf8};
+use super::arguments::{contents, give, optional_utf8, required, utf8};
 use super::error::Error;
 use super::guard::guard;
-use super::text::Text;
 use crate::document::Span;
 
 /// A text with its entities, pairs and graphs. Threads may share it once it is built.
@@ -104,51 +103,6 @@ pub unsafe extern "C" fn relgraph_document_set_amr(
         // SAFETY: the caller gives the length.
         let amr = unsafe { contents(amr, length, "amr") }?;
         required(document, "document")?.0.set_amr(amr)
-    })
-}
-
-#[ffi_export]
-pub extern "C" fn relgraph_document_text(
-    document: Option<&Document>,
-    out: Option<Out<'_, repr_c::Box<Text>>>,
-) -> Option<repr_c::Box<Error>> {
-    guard(|| give(required(out, "out")?, Text::new(required(document, "document")?.0.text())))
-}
-
-/// The AMR graphs as Penman, or an empty text.
-#[ffi_export]
-pub extern "C" fn relgraph_document_amr(
-    document: Option<&Document>,
-    out: Option<Out<'_, repr_c::Box<Text>>>,
-) -> Option<repr_c::Box<Error>> {
-    guard(|| {
-        let amr = required(document, "document")?.0.amr();
-        give(required(out, "out")?, Text::new(amr.unwrap_or_default()))
-    })
-}
-
-#[ffi_export]
-pub extern "C" fn relgraph_document_entity_count(document: Option<&Document>) -> usize {
-    document.map_or(0, |document| document.0.entities().len())
-}
-
-/// Where an entity is in the text: in bytes, also for a document that came from JSON.
-#[ffi_export]
-pub extern "C" fn relgraph_document_entity_span(
-    document: Option<&Document>,
-    entity: usize,
-    start_byte: Option<Out<'_, usize>>,
-    end_byte: Option<Out<'_, usize>>,
-) -> Option<repr_c::Box<Error>> {
-    guard(|| {
-        let (start, end) = (required(start_byte, "start_byte")?, required(end_byte, "end_byte")?);
-        let entities = required(document, "document")?.0.entities();
-        let missing =
-            || invalid(format_args!("there is no entity {entity} among {}", entities.len()));
-        let span = entities.get(entity).ok_or_else(missing)?.span;
-        start.write(span.start);
-        end.write(span.end);
-        Ok(())
     })
 }
 

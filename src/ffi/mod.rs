@@ -18,6 +18,8 @@ mod progress;
 
 mod document;
 
+mod parts;
+
 mod batch;
 
 mod model;

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char};
 
 use safer_ffi::prelude::*;
 
-use super::arguments::{c_string, lend, to_json};
+use super::arguments::{NONE, c_string, lend, to_json};
 use super::batch::Batch;
 use super::error::Error;
 use crate::document::{BadDocument, Id, Note, Trimmed};
@@ -36,9 +36,6 @@ pub struct Row {
     edges: Option<usize>,
     notes: Vec<CString>,
 }
-
-/// What `RELGRAPH_NONE` stands for in the header.
-const NONE: usize = usize::MAX;
 
 impl Row {
     pub(super) fn failed(index: usize, batch: &Batch, bad: &BadDocument) -> Self {
