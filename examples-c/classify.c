@@ -3,19 +3,9 @@
 //   classify INPUT.jsonl MODEL                  with a saved model
 //   classify INPUT.jsonl ENCODER TRAIN.jsonl    with one that it fits first
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "relgraph.h"
-
-static void check(relgraph_error *error) {
-  if (error) {
-    fprintf(stderr, "error: %s\n", relgraph_error_message(error));
-    relgraph_error_free(error);
-    exit(EXIT_FAILURE);
-  }
-}
+#include "check.h"
 
 static relgraph_model *fit(const char *encoder, const char *path) {
   relgraph_batch *examples;
@@ -61,14 +51,12 @@ static size_t print_relations(const relgraph_model *model, const relgraph_batch 
 }
 
 int main(int argc, char **argv) {
+  check_usage(argc == 3 || argc == 4, "classify INPUT.jsonl (MODEL | ENCODER TRAIN.jsonl)");
   relgraph_model *model;
   if (argc == 3) {
     check(relgraph_model_open(argv[2], NULL, &model));
-  } else if (argc == 4) {
-    model = fit(argv[2], argv[3]);
   } else {
-    fprintf(stderr, "usage: %s INPUT.jsonl (MODEL | ENCODER TRAIN.jsonl)\n", argv[0]);
-    return EXIT_FAILURE;
+    model = fit(argv[2], argv[3]);
   }
 
   relgraph_batch *sentence = one_sentence(), *input;

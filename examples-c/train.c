@@ -5,21 +5,10 @@
 // CHECKPOINT is a folder for the work in progress; remove it once MODEL is saved.
 
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#include "relgraph.h"
+#include "check.h"
 
 static relgraph_cancel *cancel;
-
-static void check(relgraph_error *error) {
-  if (error) {
-    int is_cancelled = relgraph_error_code(error) == RELGRAPH_ERROR_CANCELLED;
-    fprintf(stderr, "%s\n", is_cancelled ? "stopped" : relgraph_error_message(error));
-    relgraph_error_free(error);
-    exit(EXIT_FAILURE);
-  }
-}
 
 static void stop(int signal_number) {
   (void)signal_number;
@@ -30,14 +19,13 @@ static void show(void *stream, const relgraph_progress *progress) {
   if (progress->ends_epoch) {
     fprintf(stream, "epoch %zu: loss %.3f, dev macro-F1 %.1f, %zu%% done\n", progress->epoch,
             progress->loss, progress->dev_f1, 100 * progress->done / progress->total);
+    fflush(stream);
   }
 }
 
 int main(int argc, char **argv) {
-  if (argc < 6 || argc % 2 != 0) {
-    fprintf(stderr, "usage: %s ENCODER TRAIN DEV MODEL CHECKPOINT [OPTION VALUE]...\n", argv[0]);
-    return EXIT_FAILURE;
-  }
+  check_usage(argc >= 6 && argc % 2 == 0,
+              "train ENCODER TRAIN DEV MODEL CHECKPOINT [OPTION VALUE]...");
   check(relgraph_model_check_destination(argv[4]));
 
   relgraph_options *options;
@@ -49,17 +37,25 @@ int main(int argc, char **argv) {
   check(relgraph_options_set_cancel(options, cancel));
 
   relgraph_batch *examples, *dev;
-  relgraph_model *model;
+  relgraph_model *model = NULL;
   check(relgraph_batch_open(argv[2], &examples));
   check(relgraph_batch_open(argv[3], &dev));
   signal(SIGINT, stop);
-  check(relgraph_train(argv[1], examples, dev, options, &model));
+  relgraph_error *error = relgraph_train(argv[1], examples, dev, options, &model);
   signal(SIGINT, SIG_DFL);
-  check(relgraph_model_save(model, argv[4]));
+  if (relgraph_error_code(error) == RELGRAPH_ERROR_CANCELLED) {
+    puts("stopped; the same command resumes");
+  } else {
+    check(error);
+    check(relgraph_model_save(model, argv[4]));
+  }
 
+  int status = error ? EXIT_FAILURE : EXIT_SUCCESS;
+  relgraph_error_free(error);
   relgraph_model_free(model);
   relgraph_batch_free(dev);
   relgraph_batch_free(examples);
   relgraph_cancel_free(cancel);
   relgraph_options_free(options);
+  return status;
 }

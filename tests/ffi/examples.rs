@@ -1,11 +1,13 @@
 //! The programs of examples-c.
 
+use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow;
+use std::process::{Command, Stdio};
 
 use relgraph::learn::{Architecture, EncoderOptions, Examples, TrainOptions, train};
 use relgraph::{Model, Runtime};
 
-use crate::program::{Program, repo};
+use crate::program::{Program, library, output_of, repo};
 use crate::{ENCODER, INPUT, TEST, TRAIN, documents_in, fit_sample};
 
 #[test]
@@ -25,8 +27,44 @@ fn classify_prints_the_same_however_it_is_linked_and_gets_its_model() {
     model.save(&folder).unwrap();
     assert_eq!(dynamic.run(&[INPUT, folder.to_str().unwrap()]), printed);
 
-    let standalone = Program::statically_linked("examples-c/classify.c");
+    let standalone =
+        Program::statically_linked("examples-c/classify.c", &[&library("librelgraph.a")]);
     assert_eq!(standalone.run(&[INPUT, ENCODER, TRAIN]), printed);
+}
+
+#[test]
+fn fit_saves_its_model_and_ranks_both_labels() {
+    let program = Program::dynamic("examples-c/fit.c");
+    let folder = program.path("model");
+    let printed = program.run(&[ENCODER, folder.to_str().unwrap()]);
+    let mut labels = Vec::from_iter(printed.lines().map(|line| line.split(' ').next().unwrap()));
+    labels.sort_unstable();
+    assert_eq!(labels, ["born_in", "founded"]);
+    assert_eq!(Model::open(folder, &Runtime::default()).unwrap().labels().len(), 2);
+}
+
+#[test]
+fn trim_prints_the_marks_and_the_path() {
+    let printed = Program::dynamic("examples-c/trim.c").run(&[]);
+    assert!(printed.contains("(r / rum~e.2)"), "{printed}");
+    assert!(printed.ends_with("2 edges: (r / rum :ARG1-of (p / pour-01 :ARG3 (b / bottle)))\n"));
+}
+
+#[test]
+fn train_stops_at_ctrl_c_and_keeps_its_progress() {
+    let program = Program::dynamic("examples-c/train.c");
+    let [model, checkpoint] = ["model", "checkpoint"].map(|name| program.path(name));
+    let mut command = program.command();
+    command.args([ENCODER, TRAIN, TEST]).args([&model, &checkpoint]);
+    command.args(["shots", "1", "epochs", "100000", "patience", "100000"]);
+    let mut training = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(training.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.next().unwrap().starts_with("epoch 1: "));
+
+    output_of(Command::new("sh").arg("-c").arg(format!("kill -INT {}", training.id())));
+    assert_eq!(lines.last().unwrap(), "stopped; the same command resumes");
+    assert_eq!(training.wait().unwrap().code(), Some(1));
+    assert!(checkpoint.exists() && !model.exists());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The C ABI, as C programs see it. `RELGRAPH_TEST_CFLAGS` adds to the flags of `CC`.
+//! The C ABI, as C programs see it.
 
 #![cfg(target_os = "linux")]
 
@@ -6,6 +6,7 @@ mod bindings;
 mod examples;
 mod header;
 mod install;
+mod linking;
 mod program;
 
 use std::io::Cursor;
@@ -24,17 +25,18 @@ const INPUT: &str = "examples-c/data/input.jsonl";
 
 /// A test for each program of ffi-tests that checks itself. The library adds nothing to its output.
 macro_rules! silent_programs {
-    ($($name:ident),*) => {$(
+    ($build:ident: $($name:ident),*) => {$(
         #[test]
         fn $name() {
-            let program = Program::dynamic(concat!("ffi-tests/", stringify!($name), ".c"));
+            let program = Program::$build(concat!("ffi-tests/", stringify!($name), ".c"));
             assert_eq!(program.run(&[]), "");
         }
     )*};
 }
 
-silent_programs!(bad_input, documents, experiment, graphs, progress, training);
-silent_programs!(frees, null, small_stack, threads);
+silent_programs!(dynamic: bad_input, documents, experiment, graphs, progress, training);
+silent_programs!(dynamic: frees, null, threads);
+silent_programs!(unsanitized: small_stack);
 
 fn documents_in(path: &str) -> Vec<Result<Document, BadDocument>> {
     Reader::new(Cursor::new(read(path))).collect()
