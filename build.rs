@@ -22,12 +22,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// A program looks its library up by the soname, so that is the name of the file that Cargo writes.
+/// `packaging/install` links the one with a versioned soname.
 /// `rustc-link-arg-cdylib` would also give it to every library that depends on this crate.
 fn name_shared_library() -> Result<(), env::VarError> {
-    println!("cargo::rerun-if-env-changed=RELGRAPH_SONAME");
     if env::var("CARGO_CFG_TARGET_OS")? == "linux" {
-        let soname = env::var("RELGRAPH_SONAME").unwrap_or_else(|_| "librelgraph.so".into());
-        println!("cargo::rustc-link-arg=-Wl,-soname,{soname}");
+        println!("cargo::rustc-link-arg=-Wl,-soname,librelgraph.so");
         // A freed model's threads may still be on their way out when the host calls `dlclose`.
         println!("cargo::rustc-link-arg=-Wl,-z,nodelete");
     }
