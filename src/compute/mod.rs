@@ -26,6 +26,7 @@ use vector::{mean, standardize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Activation {
     None,
+    Elu,
     Gelu,
     GeluTanh,
     Relu,

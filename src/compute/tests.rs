@@ -7,8 +7,14 @@ use rand_chacha::ChaCha8Rng;
 use super::{Activation, Burn, Compute, Cpu, Groups, Matrix, Pooling, dot, softmax};
 use crate::testing::{Portable, relative_error, seeded};
 
-const ACTIVATIONS: [Activation; 5] =
-    [Activation::None, Activation::Gelu, Activation::GeluTanh, Activation::Relu, Activation::Tanh];
+const ACTIVATIONS: [Activation; 6] = [
+    Activation::None,
+    Activation::Elu,
+    Activation::Gelu,
+    Activation::GeluTanh,
+    Activation::Relu,
+    Activation::Tanh,
+];
 
 fn burn() -> Burn<Portable> {
     Burn::new(Default::default())

@@ -64,7 +64,7 @@ pub struct ExampleOptions {
 }
 
 /// A document, and those of its pairs that were chosen.
-pub(super) type Selection<'a> = (&'a Document, Vec<Relation>);
+pub(crate) type Selection<'a> = (&'a Document, Vec<Relation>);
 
 /// Labelled pairs, checked and ready to learn from.
 pub struct Examples<'a> {
@@ -152,6 +152,18 @@ impl<'a> Examples<'a> {
         Settings { labels, none_label, negatives: self.negatives, sources, symbols }
     }
 
+    pub(crate) fn selections(&self) -> &[Selection<'a>] {
+        &self.documents
+    }
+
+    pub(crate) fn none_label(&self) -> Option<&str> {
+        self.none_label.as_deref()
+    }
+
+    pub(crate) fn has_negatives(&self) -> bool {
+        self.negatives
+    }
+
     pub fn pair_count(&self) -> usize {
         self.documents.iter().map(|(_, pairs)| pairs.len()).sum()
     }
@@ -174,7 +186,7 @@ fn choose<'a>(
 }
 
 /// Every value, or else one error that lists the documents at fault.
-pub(super) fn all_or_list<T>(
+pub(crate) fn all_or_list<T>(
     results: impl IntoIterator<Item = Result<T, BadDocument>>,
 ) -> Result<Vec<T>> {
     let (mut values, mut faults) = (Vec::new(), Vec::new());

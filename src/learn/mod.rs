@@ -14,6 +14,7 @@ mod train;
 mod unlabelled;
 
 pub use encoder::EncoderOptions;
+pub(crate) use examples::all_or_list;
 pub use examples::{ExampleOptions, Examples, Graphs};
 pub use fit::fit;
 pub use train::{TrainOptions, train};

@@ -153,7 +153,7 @@ impl Kernels for Flex {
         moments: Moments<Flex>,
         step: AdamStep,
     ) -> (Rows, Moments<Flex>) {
-        let ([beta_1, beta_2], [correct_1, correct_2]) = (AdamStep::BETAS, step.corrections());
+        let ([beta_1, beta_2], [correct_1, correct_2]) = (step.betas, step.corrections());
         let (mut value, gradient, [mut mean, mut square]) =
             (dense(value), dense(gradient), moments.map(dense));
         let [values, means, squares] = [&mut value, &mut mean, &mut square]

@@ -17,17 +17,19 @@ pub(crate) struct AdamStep {
     pub weight_decay: f32,
     /// The gradient is scaled by this first, to clip it.
     pub gradient_scale: f32,
+    /// How much of each moment is kept.
+    pub betas: [f32; 2],
     /// How many steps this parameter has taken, with this one.
     pub count: i32,
 }
 
 impl AdamStep {
-    pub(super) const BETAS: [f32; 2] = [0.9, 0.999];
+    pub const BETAS: [f32; 2] = [0.9, 0.999];
     pub(super) const EPSILON: f32 = 1e-8;
 
     /// What undoes each moment's start at zero.
     pub(super) fn corrections(self) -> [f32; 2] {
-        Self::BETAS.map(|beta| 1.0 / (1.0 - beta.powi(self.count)))
+        self.betas.map(|beta| 1.0 / (1.0 - beta.powi(self.count)))
     }
 }
 
@@ -100,7 +102,7 @@ pub(crate) trait Kernels: Backend {
         [mean, square]: Moments<Self>,
         step: AdamStep,
     ) -> (Tensor<Self, 2>, Moments<Self>) {
-        let ([beta_1, beta_2], [correct_1, correct_2]) = (AdamStep::BETAS, step.corrections());
+        let ([beta_1, beta_2], [correct_1, correct_2]) = (step.betas, step.corrections());
         let gradient = gradient * step.gradient_scale;
         let mean = mean * beta_1 + gradient.clone() * (1.0 - beta_1);
         let square = square * beta_2 + gradient.square() * (1.0 - beta_2);

@@ -146,6 +146,8 @@ impl<B: Kernels> Compute for Burn<B> {
     fn activate(&self, x: Self::Rows, activation: Activation) -> Self::Rows {
         match activation {
             Activation::None => x,
+            // burn's own takes the exponential of large values too, which spoils the gradient.
+            Activation::Elu => relu(x.clone()) + relu(x.neg()).neg().exp() - 1.0,
             Activation::Gelu => B::exact_gelu(x),
             Activation::GeluTanh => gelu_approximate(x),
             Activation::Relu => relu(x),

@@ -100,7 +100,8 @@ proptest! {
 fn helper_results<B: Kernels>() -> Vec<Vec<f32>> {
     let [x, gradient, mean] = [1, 2, 3].map(|seed| random::<B>(seed, [130, 131]));
     let (y, gain) = B::standardize(x.clone(), 0.01);
-    let step = AdamStep { rate: 0.5, weight_decay: 0.1, gradient_scale: 0.7, count: 3 };
+    let step =
+        AdamStep { rate: 0.5, weight_decay: 0.1, gradient_scale: 0.7, betas: [0.5, 0.9], count: 3 };
     let (stepped, [mean, square]) =
         B::adam(x.clone(), gradient.clone(), [mean.clone(), mean.square()], step);
     let results = [
@@ -129,7 +130,13 @@ fn adam_matches_pytorch() {
     let row = |values: [f32; 2]| compute::<Flex>().row(values.into());
     let mut state = (row([1.0, -2.0]), [row([0.0; 2]), row([0.0; 2])]);
     for (count, gradient) in (1..).zip([[0.5, 0.01], [-1.5, 0.02], [0.25, 0.0]]) {
-        let step = AdamStep { rate: 0.1, weight_decay: 0.5, gradient_scale: 1.0, count };
+        let step = AdamStep {
+            rate: 0.1,
+            weight_decay: 0.5,
+            gradient_scale: 1.0,
+            betas: AdamStep::BETAS,
+            count,
+        };
         state = Flex::adam(state.0, row(gradient), state.1, step);
     }
     assert_close(&[values(state.0)], &[vec![0.84182, -1.9713]]);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_simd::SimdUnaryOp;
 use rten_tensor::NdTensorView;
-use rten_vecmath::{ApproxGelu, Gelu, Tanh};
+use rten_vecmath::{ApproxGelu, Elu, Gelu, Tanh};
 
 use super::buffer::Rows;
 use super::quantize;
@@ -115,6 +115,7 @@ impl Linear {
 pub(super) fn activate(row: &mut [f32], activation: Activation) {
     match activation {
         Activation::None => {}
+        Activation::Elu => Elu { alpha: 1.0 }.map_mut(row),
         Activation::Gelu => Gelu {}.map_mut(row),
         Activation::GeluTanh => ApproxGelu {}.map_mut(row),
         Activation::Tanh => Tanh {}.map_mut(row),

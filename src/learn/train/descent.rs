@@ -189,6 +189,7 @@ impl<B: Kernels> Descend for Descent<'_, B> {
                 rate: if is_ours(&names[0]) && !paper { rate * NEW_WEIGHT_RATE } else { rate },
                 weight_decay: if shape.len() == 1 || paper { 0.0 } else { WEIGHT_DECAY },
                 gradient_scale: if paper { 1.0 } else { (LONGEST_GRADIENT / length).min(1.0) },
+                betas: AdamStep::BETAS,
                 count: count + 1,
             };
             let (value, moments) = B::adam(value, gradient, moments, step);
