@@ -37,4 +37,4 @@ mod testing;
 pub use compute::{Device, Precision, Runtime};
 pub use document::Document;
 pub use error::{Error, ErrorKind, Result};
-pub use model::Model;
+pub use model::{Embedder, Model};

@@ -82,6 +82,16 @@ pub struct Examples<'a> {
 impl<'a> Examples<'a> {
     /// Fails, listing them, if any documents cannot be read or have a pair without a label.
     pub fn select(documents: &'a [impl AsDocument], options: &ExampleOptions) -> Result<Self> {
+        let examples = Self::select_pool(documents, options)?;
+        check_labels(&examples.labels, examples.none_label().filter(|_| options.negatives))?;
+        Ok(examples)
+    }
+
+    /// Like [`select`](Self::select), for an index, whose pairs may all have one label.
+    pub(crate) fn select_pool(
+        documents: &'a [impl AsDocument],
+        options: &ExampleOptions,
+    ) -> Result<Self> {
         let readable = || documents.iter().filter_map(|document| document.as_document().ok());
         let listed = readable().flat_map(|document| document.relations().unwrap_or_default());
         let none_label =
@@ -101,7 +111,6 @@ impl<'a> Examples<'a> {
         documents.retain(|(_, pairs)| !pairs.is_empty());
 
         let labels = labels_of(&documents)?;
-        check_labels(&labels, unlisted_label)?;
         let sources = available_sources(&documents, &kinds, options)?;
         let ExampleOptions { negatives, graphs, seed, .. } = *options;
         Ok(Self { documents, unlabelled, labels, none_label, negatives, sources, graphs, seed })

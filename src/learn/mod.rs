@@ -2,7 +2,6 @@
 
 mod calibrate;
 mod design;
-mod encoder;
 mod examples;
 pub mod experiment;
 mod fit;
@@ -13,12 +12,12 @@ mod ridge;
 mod train;
 mod unlabelled;
 
-pub use encoder::EncoderOptions;
 pub(crate) use examples::all_or_list;
 pub use examples::{ExampleOptions, Examples, Graphs};
 pub use fit::fit;
-pub use train::{TrainOptions, train};
+pub use train::{GraphCorpus, Objective, TrainOptions, train, train_embedder};
 
+pub use crate::model::EncoderOptions;
 pub use crate::network::Architecture;
 pub use metrics::{Confusion, Evaluation, LabelReport, Report, Scores};
 pub use progress::{Observer, Progress};

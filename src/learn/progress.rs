@@ -26,7 +26,7 @@ pub struct Progress {
 pub type Observer<'a> = dyn FnMut(Progress) -> ControlFlow<()> + 'a;
 
 impl Progress {
-    pub(super) fn report(self, observer: &mut Observer) -> Result<()> {
+    pub(crate) fn report(self, observer: &mut Observer) -> Result<()> {
         observer(self).continue_value().ok_or_else(|| Error::new(ErrorKind::Cancelled, "cancelled"))
     }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::features::{Features, Outline};
 use super::layout::{Job, Layout};
 use super::{Sources, Unit};
+use crate::compute::Matrix;
 use crate::document::{BadDocument, Document, Relation};
 use crate::network::{Batch, Checkpoint, Encode};
 use crate::{Result, Runtime};
@@ -54,7 +55,8 @@ impl Engine {
             .map(|(job, layout)| job.as_ref().ok().zip(layout.as_ref().ok()));
 
         let sequences = self.distinct_sequences(laid_out);
-        let batches = self.batches(&sequences).into_par_iter().with_max_len(1);
+        let batches = batches(&sequences, |(ids, _)| ids.len(), self.network.batch_rows());
+        let batches = batches.into_par_iter().with_max_len(1);
         let mut finished: Vec<_> =
             batches.flat_map_iter(|batch| self.run(batch, request, &finish)).collect();
         finished.sort_unstable_by_key(|&(place, _)| place);
@@ -83,27 +85,6 @@ impl Engine {
         sequences
     }
 
-    fn batches<'s, 'a>(&self, mut sequences: &'s [Sequence<'a>]) -> Vec<&'s [Sequence<'a>]> {
-        let threads = self.pool.current_num_threads();
-        let mut remaining: usize = sequences.iter().map(|(ids, _)| ids.len()).sum();
-        let mut batches = Vec::new();
-        while let Some(((first, _), others)) = sequences.split_first() {
-            // Batches shrink towards the end, so that the threads finish together.
-            let full = self.network.batch_rows();
-            let budget = remaining.div_ceil(threads).clamp(full / 8, full);
-            let mut rows = first.len();
-            let fitting = others.iter().take_while(|(ids, _)| {
-                rows += ids.len();
-                rows <= budget
-            });
-            let batch;
-            (batch, sequences) = sequences.split_at(1 + fitting.count());
-            remaining -= batch.iter().map(|(ids, _)| ids.len()).sum::<usize>();
-            batches.push(batch);
-        }
-        batches
-    }
-
     /// Each result comes with its job's index and its pair's.
     fn run<T: Send>(
         &self,
@@ -117,9 +98,7 @@ impl Engine {
         for (ids, units) in sequences {
             let first_row = batch.push(ids);
             for (job, unit) in units {
-                if let Some(pairs) = config.pairs() {
-                    unit.add_to(&mut batch, first_row, pairs, request.sources);
-                }
+                unit.add_to(&mut batch, first_row, &self.checkpoint, request.sources);
                 let outline =
                     |&pair| (*job, unit, pair, Outline::new(unit, pair, first_row, request));
                 outlines.extend(unit.pairs.iter().map(outline));
@@ -128,16 +107,38 @@ impl Engine {
 
         let rows = batch.read_rows(outlines.iter().flat_map(|(.., outline)| outline.rows()));
         let layers = if request.pair_vector_only { 1 } else { config.averaged_layers() };
-        let mut output = self.network.encode(&batch, &rows, layers);
-        output.states.values.iter_mut().for_each(|sum| *sum /= layers as f32);
+        let output = self.network.encode(&batch, &rows, layers);
+        let mut states = output.states.unwrap_or_else(|| Matrix::zeros(0, config.width));
+        states.values.iter_mut().for_each(|sum| *sum /= layers as f32);
 
         let outlines = outlines.into_par_iter().enumerate().with_min_len(16);
         let finished = outlines.map(|(index, (job, unit, pair, outline))| {
             let pair_vector =
                 output.pair_vectors.as_ref().map_or(&[][..], |vectors| vectors.row(index));
-            let features = outline.pool(pair_vector, &output.states, &rows);
+            let features = outline.pool(pair_vector, &states, &rows);
             ((job, pair), finish(unit.job.analysis.document(), &unit.job.pairs[pair], features))
         });
         finished.collect()
     }
+}
+
+/// Runs of items that have up to `full` rows together. Call it inside a pool.
+pub(super) fn batches<T>(mut items: &[T], rows_of: fn(&T) -> usize, full: usize) -> Vec<&[T]> {
+    let threads = rayon::current_num_threads();
+    let mut remaining: usize = items.iter().map(rows_of).sum();
+    let mut batches = Vec::new();
+    while let Some((first, others)) = items.split_first() {
+        // Batches shrink towards the end, so that the threads finish together.
+        let budget = remaining.div_ceil(threads).clamp(full / 8, full);
+        let mut rows = rows_of(first);
+        let fitting = others.iter().take_while(|item| {
+            rows += rows_of(item);
+            rows <= budget
+        });
+        let batch;
+        (batch, items) = items.split_at(1 + fitting.count());
+        remaining -= batch.iter().map(rows_of).sum::<usize>();
+        batches.push(batch);
+    }
+    batches
 }

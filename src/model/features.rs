@@ -92,7 +92,7 @@ impl Outline {
             ],
             symbols: Symbols::default(),
             present: Sources::TEXT,
-            notes: Vec::from_iter(layout.windows[pair].is_cut.then_some(Note::ContextCut)),
+            notes: Vec::from_iter(unit.is_cut(pair).then_some(Note::ContextCut)),
         };
         let gap = Span::new(spans[0].end.min(spans[1].end), spans[0].start.max(spans[1].start));
         outline

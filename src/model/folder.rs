@@ -86,6 +86,10 @@ impl Manifest {
         serde_json::from_value(json).map_err(damaged)
     }
 
+    pub fn lists(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
     /// Checks that each named file is exactly as it was saved.
     pub fn verify(&self, folder: &Path, names: &[&str]) -> Result<()> {
         for &name in names {

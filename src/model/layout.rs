@@ -1,11 +1,13 @@
 //! A document's pieces, and the window of each of its pairs.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::window::Window;
-use super::{AsDocument, Sources};
+use super::{AsDocument, Lineariser, Sources, WholeGraph};
 use crate::document::{Analysis, BadDocument, Document, GraphKind, Relation, Span};
 use crate::network::{Checkpoint, Pieces};
 use crate::{Error, Result};
@@ -46,6 +48,8 @@ impl<'a> Job<'a> {
 pub(crate) struct Layout {
     pub(super) pieces: Pieces,
     pub(super) windows: Vec<Window>,
+    /// For a graph encoder, the AMR graphs that the entities are in, by their indices.
+    graphs: HashMap<usize, WholeGraph>,
 }
 
 impl Layout {
@@ -98,7 +102,27 @@ impl Layout {
             })
         };
         let windows = pairs.iter().zip(contexts).map(window).collect::<Result<_>>()?;
-        Ok(Self { pieces, windows })
+
+        let mut graphs = HashMap::new();
+        let reads_amr = config.pairs().is_some_and(|pairs| pairs.reads_amr);
+        for entity in pairs.iter().filter(|_| reads_amr).flat_map(|pair| [pair.head, pair.tail]) {
+            if let Some(anchor) = analysis.anchor(GraphKind::Amr, entity)
+                && let Entry::Vacant(slot) = graphs.entry(anchor.node.graph_index())
+            {
+                let graph = analysis.graphs(GraphKind::Amr)[*slot.key()].graph();
+                slot.insert(Lineariser::new(checkpoint).graph(graph)?);
+            }
+        }
+        Ok(Self { pieces, windows, graphs })
+    }
+
+    /// The graph that an entity's head node is in, with its index.
+    pub(super) fn graph_of(&self, job: &Job, entity: usize) -> Option<(usize, &WholeGraph)> {
+        if self.graphs.is_empty() {
+            return None;
+        }
+        let index = job.analysis.anchor(GraphKind::Amr, entity)?.node.graph_index();
+        Some((index, self.graphs.get(&index)?))
     }
 
     /// The rows of a pair's sequence that cover the span.

@@ -1,13 +1,19 @@
 //! A loaded model: an encoder and a head that together name relations.
 
+mod amr_words;
 mod classifier;
+mod embedder;
+mod embedding;
+mod encoder;
 mod engine;
 mod features;
 mod fitted;
 pub(crate) mod folder;
 mod layout;
+mod linearise;
 mod prediction;
 mod sources;
+mod subject;
 mod symbols;
 mod unit;
 mod window;
@@ -18,14 +24,19 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub(crate) use self::classifier::{Classifier, Head, Settings};
+pub use self::embedder::Embedder;
+pub use self::embedding::{By, Embedding, GraphEmbedding};
+pub use self::encoder::EncoderOptions;
 pub(crate) use self::engine::{Engine, Request};
 pub(crate) use self::features::{Block, Features, blocks, types};
 pub(crate) use self::fitted::{FittedHeads, Weights};
 use self::folder::Manifest;
 pub(crate) use self::layout::{Job, Layout};
+pub(crate) use self::linearise::{Lineariser, WholeGraph, special_frame};
 pub use self::prediction::{LabelScore, Prediction};
 pub use self::sources::Source;
 pub(crate) use self::sources::Sources;
+pub(crate) use self::subject::{Blocks, Subject};
 pub(crate) use self::symbols::Symbol;
 pub(crate) use self::unit::{Unit, role_name};
 use crate::compute::Runtime;
@@ -63,6 +74,10 @@ pub struct Model {
     labels: Vec<Arc<str>>,
 }
 
+fn is_embedder(manifest: &Manifest) -> bool {
+    !manifest.lists(SETTINGS) && !manifest.lists(WEIGHTS)
+}
+
 impl Model {
     pub(crate) fn new(engine: Engine, classifier: Classifier) -> Self {
         let labels = classifier.settings.labels.iter().map(|label| label.as_str().into()).collect();
@@ -77,6 +92,11 @@ impl Model {
     /// Not generic, or every caller's crate would compile all the backends again.
     fn open_path(folder: &Path, runtime: &Runtime) -> Result<Self> {
         let manifest = Manifest::read(folder)?;
+        if is_embedder(&manifest) {
+            let cause = "this model has no labels, and can only embed: give it to `embed` or `index`, \
+                         or to `train` to start from";
+            return Err(Error::model(cause).in_file(folder));
+        }
         let pool = runtime.thread_pool()?;
         let load = || {
             let path = folder.join(SETTINGS);
@@ -94,7 +114,9 @@ impl Model {
     }
 
     pub(crate) fn verify(folder: &Path) -> Result<()> {
-        Manifest::read(folder)?.verify(folder, &Self::files())
+        let manifest = Manifest::read(folder)?;
+        let files = if is_embedder(&manifest) { Checkpoint::FILES.into() } else { Self::files() };
+        manifest.verify(folder, &files)
     }
 
     /// Saves to a new or empty folder, or in place of an earlier model, which a failure leaves whole.

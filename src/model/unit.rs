@@ -7,9 +7,11 @@ use foldhash::{HashMap, HashMapExt};
 use super::layout::{Job, Layout};
 use super::window::Window;
 use super::{Source, Sources};
-use crate::document::{LocatedGraph, Span};
+use crate::document::{LocatedGraph, Relation, Span};
 use crate::graph::{Edge, GraphKind};
-use crate::network::{Batch, GraphConfig, PairConfig, Tokenizer};
+use crate::network::{
+    Architecture, Batch, Checkpoint, GraphConfig, Linearised, PairConfig, Tokenizer,
+};
 
 /// Pairs of one job that have the same window.
 pub(crate) struct Unit<'a> {
@@ -21,6 +23,18 @@ pub(crate) struct Unit<'a> {
 impl GraphConfig {
     pub(crate) fn kind(&self) -> GraphKind {
         if self.is_amr { GraphKind::Amr } else { GraphKind::Dependency }
+    }
+}
+
+impl PairConfig {
+    /// What the network was trained to read.
+    pub(crate) fn sources(&self) -> Sources {
+        let graph = self.graph.as_ref().map(|graph| Source::of_graph(graph.kind()));
+        let others = [
+            (!self.types.is_empty()).then_some(Source::Types),
+            self.reads_amr.then_some(Source::Amr),
+        ];
+        graph.into_iter().chain(others.into_iter().flatten()).fold(Sources::TEXT, Sources::with)
     }
 }
 
@@ -61,14 +75,23 @@ impl<'a> Unit<'a> {
         ids
     }
 
-    /// Adds the pairs to a batch that has their sequence at `first_row`.
+    /// Whether the pair's context, or a graph that is read of it, is longer than the encoder reads.
+    pub fn is_cut(&self, pair: usize) -> bool {
+        let Relation { head, tail, .. } = self.job.pairs[pair];
+        let mut graphs =
+            [head, tail].into_iter().filter_map(|end| self.layout.graph_of(self.job, end));
+        self.window().is_cut || graphs.any(|(_, graph)| graph.linearised.is_cut)
+    }
+
+    /// Adds what any pair network reads of the pairs, to a batch with their sequence at `first_row`.
     pub fn add_to(
         &self,
         batch: &mut Batch,
         first_row: usize,
-        config: &PairConfig,
+        checkpoint: &Checkpoint,
         sources: Sources,
     ) {
+        let Some(config) = checkpoint.config.pairs() else { return };
         let rows = |span: Span| {
             let rows = self.layout.rows(self.pairs[0], span);
             first_row + rows.start..first_row + rows.end
@@ -85,6 +108,17 @@ impl<'a> Unit<'a> {
                 super::features::types(document, pair).filter(|_| sources.contains(Source::Types));
             let tags = [0, 1]
                 .map(|end| types.as_ref().map_or(0, |types| config.type_tag(&types[end], end)));
+            for entity in [pair.head, pair.tail].into_iter().filter(|_| config.reads_amr) {
+                let rows =
+                    sources.contains(Source::Amr).then(|| self.add_amr(batch, entity, checkpoint));
+                batch.amr.pooled.push(rows.into_iter().flatten().flatten());
+            }
+            if config.architecture == Architecture::Graph {
+                // The graph encoder has to run, even if no pair of the batch has a graph.
+                batch.amr.push(&Linearised::of_ids([]), checkpoint);
+                batch.part_tags.extend(tags);
+                continue;
+            }
             if let Some(markers) = self.window().marker_rows() {
                 for (index, row) in markers.into_iter().enumerate() {
                     batch.markers.push((first_row + row, [1 + index as u32, tags[index / 2]]));
@@ -111,6 +145,21 @@ impl<'a> Unit<'a> {
                 batch.part_nodes.push(nodes);
             }
         }
+    }
+
+    /// Adds an entity's graph for the graph encoder, and returns the rows of the entity's nodes.
+    fn add_amr(
+        &self,
+        batch: &mut Batch,
+        entity: usize,
+        checkpoint: &Checkpoint,
+    ) -> Option<Vec<usize>> {
+        let (index, graph) = self.layout.graph_of(self.job, entity)?;
+        let placed = batch.amr.push(&graph.linearised, checkpoint);
+        let nodes = self.job.analysis.entity_nodes(GraphKind::Amr, entity).ok()?;
+        let nodes = nodes.iter().filter(|node| node.graph_index() == index);
+        let units = nodes.filter_map(|node| graph.units.get(&node.node().index()));
+        Some(units.flat_map(|&unit| batch.amr.rows_of(&placed, unit)).collect())
     }
 
     /// Adds the graphs of the window's sentences, joined by a top node that stands for all its text.

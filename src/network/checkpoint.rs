@@ -1,14 +1,20 @@
 //! An encoder's folder, as Hugging Face serves it.
 
-use std::io::Write;
+use std::hash::Hasher;
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use twox_hash::XxHash3_64;
+
 use super::config::{Config, Reading};
 use super::encoder::WORDS;
-use super::{Encode, Loader, Network, PAIR_PREFIX, PairConfig, Tensors, Tokenizer, read_file};
+use super::{
+    AMR_PREFIX, AmrConfig, Encode, Loader, Network, PAIR_PREFIX, PairConfig, Tensors, Tokenizer,
+    read_file,
+};
 use crate::compute::{Compute, ComputeTask};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 const CONFIG: &str = "config.json";
 const WEIGHTS: [&str; 2] = ["model.safetensors", "pytorch_model.bin"];
@@ -49,7 +55,7 @@ impl Checkpoint {
         Ok(Self { config, tokenizer: tokenizer.into(), tensors })
     }
 
-    /// Forgets the layers above `layers`, and any task head. A pair network goes with its top layer.
+    /// Forgets the layers above `layers`, and any task head. Trained networks go with the top layer.
     pub fn keep_layers(&mut self, layers: usize) -> Result<()> {
         let depth = self.config.layers;
         if !(1..=depth).contains(&layers) {
@@ -60,32 +66,69 @@ impl Checkpoint {
         // The upper half of an encoder holds the most about relations.
         let averaged_layers = layers.saturating_sub(depth / 2).max(layers.div_ceil(3));
         let kept = self.config.reading.take().filter(|_| layers == depth);
-        self.config.reading = kept.or(Some(Reading { averaged_layers, pairs: None }));
+        self.config.reading = kept.or(Some(Reading { averaged_layers, pairs: None, amr: None }));
         self.config.layers = layers;
 
         let (prefix, has_pairs) = (self.config.names.layer, self.config.pairs().is_some());
+        let has_amr = self.config.amr().is_some();
         self.tensors.retain(|name| {
             match name
                 .strip_prefix(prefix)
                 .and_then(|rest| rest.split('.').nth(1)?.parse::<usize>().ok())
             {
                 Some(layer) => layer < layers,
-                None => {
-                    name.starts_with("embeddings.") || has_pairs && name.starts_with(PAIR_PREFIX)
-                }
+                None if name.starts_with(PAIR_PREFIX) => has_pairs,
+                None if name.starts_with(AMR_PREFIX) => has_amr,
+                None => name.starts_with("embeddings."),
             }
         });
         Ok(())
     }
 
-    /// Describes the pair network. Its tensors are the caller's to provide.
-    pub fn set_pairs(&mut self, pairs: PairConfig) {
+    /// Describes the trained networks. Their tensors are the caller's to provide.
+    pub fn set_networks(&mut self, pairs: Option<PairConfig>, amr: Option<AmrConfig>) {
+        let dropped = [(PAIR_PREFIX, pairs.is_none()), (AMR_PREFIX, amr.is_none())];
+        self.tensors.retain(|name| !dropped.iter().any(|(part, is)| *is && name.starts_with(part)));
         let averaged_layers = self.config.averaged_layers();
-        self.config.reading = Some(Reading { averaged_layers, pairs: Some(pairs) });
+        self.config.reading = Some(Reading { averaged_layers, pairs, amr });
+    }
+
+    /// Gives `load` the weights as `compute` takes them.
+    pub(super) fn prepare<C: Compute, T>(
+        &self,
+        compute: &C,
+        load: impl FnOnce(&Loader<C>) -> Result<T>,
+    ) -> Result<T> {
+        let fetch = |names: &[String], shape: &[usize]| {
+            Ok(compute.upload(self.tensors.stacked(names, shape)?))
+        };
+        load(&Loader { compute, checkpoint: self, fetch: &fetch })
+    }
+
+    /// A hash of the files that [`Self::write`] writes.
+    pub fn fingerprint(&self) -> Result<u64> {
+        struct Hashing(XxHash3_64);
+
+        impl Write for Hashing {
+            fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+                self.0.write(bytes);
+                Ok(bytes.len())
+            }
+
+            fn flush(&mut self) -> io::Result<()> {
+                Ok(())
+            }
+        }
+
+        let mut out = Hashing(XxHash3_64::new());
+        // A tokenizer's JSON lists its vocabulary by id, so it is the same each time.
+        let written = Self::FILES.iter().try_for_each(|file| self.write(file, &mut out));
+        written.map_err(|cause| Error::new(ErrorKind::Io, cause))?;
+        Ok(out.0.finish())
     }
 
     /// Writes one of [`Self::FILES`].
-    pub fn write(&self, file: &str, out: &mut dyn Write) -> std::io::Result<()> {
+    pub fn write(&self, file: &str, out: &mut dyn Write) -> io::Result<()> {
         match file {
             CONFIG => out.write_all(self.config.to_json().as_bytes()),
             Tokenizer::FILE => self.tokenizer.write(out),
@@ -99,11 +142,7 @@ impl ComputeTask for &Checkpoint {
     type Output = Box<dyn Encode>;
 
     fn run<C: Compute>(self, compute: C) -> Result<Self::Output> {
-        let fetch = |names: &[String], shape: &[usize]| {
-            Ok(compute.upload(self.tensors.stacked(names, shape)?))
-        };
-        let network =
-            Network::load(&Loader { compute: &compute, checkpoint: self, fetch: &fetch })?;
+        let network = self.prepare(&compute, Network::load)?;
         Ok(Box::new((compute, network)))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::PairConfig;
+use super::{AmrConfig, PairConfig};
 use crate::compute::Activation;
 use crate::{Error, Result};
 
@@ -45,6 +45,9 @@ pub(crate) struct Reading {
     pub averaged_layers: usize,
     /// The network that was trained with the encoder, if one was.
     pub pairs: Option<PairConfig>,
+    /// The trained graph encoder, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amr: Option<AmrConfig>,
 }
 
 /// DistilBERT's names for BERT's fields.
@@ -161,6 +164,10 @@ impl Config {
 
     pub fn pairs(&self) -> Option<&PairConfig> {
         self.reading.as_ref()?.pairs.as_ref()
+    }
+
+    pub fn amr(&self) -> Option<&AmrConfig> {
+        self.reading.as_ref()?.amr.as_ref()
     }
 
     pub fn averaged_layers(&self) -> usize {

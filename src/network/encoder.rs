@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::config::Config;
-use super::{Batch, Loader};
+use super::{Loader, Sequences};
 use crate::Result;
 use crate::compute::{Activation, Compute};
 
@@ -77,7 +77,7 @@ impl<C: Compute> Encoder<C> {
     pub fn run(
         &self,
         compute: &C,
-        batch: &Batch,
+        batch: &Sequences,
         extra: Option<C::Rows>,
         rows: &[u32],
         lower_layers: usize,
@@ -99,10 +99,9 @@ impl<C: Compute> Encoder<C> {
         (self.transform(compute, last, &compute.gather(&x, rows), &attended), sum)
     }
 
-    fn embed(&self, compute: &C, batch: &Batch, extra: Option<C::Rows>) -> C::Rows {
+    fn embed(&self, compute: &C, batch: &Sequences, extra: Option<C::Rows>) -> C::Rows {
         let first = self.first_position as u32;
-        let positions: Vec<u32> =
-            batch.lengths.iter().flat_map(|&length| first..first + length as u32).collect();
+        let positions = Vec::from_iter(batch.positions.iter().map(|position| first + position));
         let first_type = self
             .token_types
             .as_ref()
@@ -118,7 +117,7 @@ impl<C: Compute> Encoder<C> {
         ))
     }
 
-    fn attend(&self, compute: &C, layer: &Layer<C>, x: &C::Rows, batch: &Batch) -> C::Rows {
+    fn attend(&self, compute: &C, layer: &Layer<C>, x: &C::Rows, batch: &Sequences) -> C::Rows {
         let qkv = compute.linear(x, &layer.query_key_value, Activation::None);
         compute.attention(&qkv, &batch.lengths, self.heads)
     }

@@ -1,9 +1,11 @@
 //! The tokenizer and the networks, each written once against [`Compute`].
 
+mod amr;
 mod batch;
 mod checkpoint;
 mod config;
 mod encoder;
+mod linearised;
 mod loader;
 mod pairs;
 mod rgcn;
@@ -12,10 +14,14 @@ mod tensors;
 mod tests;
 mod tokenizer;
 
-pub(crate) use self::batch::{Batch, Message};
+pub(crate) use self::amr::{
+    ADAPTER_LAYERS, AMR_PREFIX, AmrBatch, AmrConfig, AmrEncoder, Summarize, Summarizer,
+};
+pub(crate) use self::batch::{Batch, Message, Sequences};
 pub(crate) use self::checkpoint::Checkpoint;
 use self::encoder::Encoder;
 pub(crate) use self::encoder::WORDS;
+pub(crate) use self::linearised::{Item, Linearised};
 pub(crate) use self::loader::Loader;
 pub use self::pairs::Architecture;
 use self::pairs::PairNetwork;
@@ -34,7 +40,7 @@ pub(crate) struct Network<C: Compute> {
 
 pub(crate) struct Output<Rows> {
     /// The states of the rows that were asked for, summed over the top layers.
-    pub states: Rows,
+    pub states: Option<Rows>,
     pub pair_vectors: Option<Rows>,
 }
 
@@ -53,13 +59,17 @@ impl<C: Compute> Network<C> {
         rows: &[u32],
         summed_layers: usize,
     ) -> Output<C::Rows> {
-        let markers = self.pairs.as_ref().and_then(|pairs| pairs.embed_markers(compute, batch));
-        let (last, lower) = self.encoder.run(compute, batch, markers, rows, summed_layers - 1);
-        let pair_vectors = self.pairs.as_ref().map(|pairs| pairs.run(compute, batch, &last, rows));
-        Output {
-            states: lower.iter().fold(last, |sum, lower| compute.add(sum, lower)),
-            pair_vectors,
-        }
+        // A network that reads only the graph needs no pass over the text.
+        let encoded = (!rows.is_empty()).then(|| {
+            let markers = self.pairs.as_ref().and_then(|pairs| pairs.embed_markers(compute, batch));
+            self.encoder.run(compute, &batch.texts, markers, rows, summed_layers - 1)
+        });
+        let last = encoded.as_ref().map(|(last, _)| last);
+        let pair_vectors = self.pairs.as_ref().map(|pairs| pairs.run(compute, batch, last, rows));
+        let sum = |(last, lower): (_, Option<_>)| {
+            lower.iter().fold(last, |sum, lower| compute.add(sum, lower))
+        };
+        Output { states: encoded.map(sum), pair_vectors }
     }
 }
 
@@ -78,7 +88,7 @@ impl<C: Compute> Encode for (C, Network<C>) {
         let (compute, network) = self;
         let Output { states, pair_vectors } = network.run(compute, batch, rows, summed_layers);
         Output {
-            states: compute.to_host(states),
+            states: states.map(|states| compute.to_host(states)),
             pair_vectors: pair_vectors.map(|vectors| compute.to_host(vectors)),
         }
     }

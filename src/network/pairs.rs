@@ -5,14 +5,14 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::rgcn::Rgcn;
-use super::{Batch, GraphConfig, Loader};
+use super::{AMR_PREFIX, AmrEncoder, Batch, GraphConfig, Loader};
 use crate::compute::{Activation, Compute, Pooling};
 use crate::{Error, Result};
 
 /// Starts the name of each of their tensors.
 pub(crate) const PAIR_PREFIX: &str = "pairs.";
 
-/// How a trained model reads a pair.
+/// The network to train.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -22,7 +22,21 @@ pub enum Architecture {
     #[default]
     Pooled,
     /// Zhong and Chen (2021): the states of markers put before both entities. A pass for each pair.
+    /// With AMR it is FTSim (Han et al. 2024), which adds a graph encoder's states of both.
     Markers,
+    /// FTSim without its text encoder.
+    Graph,
+    /// Shou and Lin (2023): an embedder of whole graphs, trained without labels.
+    Amrsim,
+    /// Han et al. (2024): an embedder of the paths between entities, trained without labels.
+    Tagsim,
+}
+
+impl Architecture {
+    /// Whether it learns from unlabelled graphs, and so gives an embedder and no classifier.
+    pub fn is_unsupervised(self) -> bool {
+        matches!(self, Self::Amrsim | Self::Tagsim)
+    }
 }
 
 impl FromStr for Architecture {
@@ -32,19 +46,28 @@ impl FromStr for Architecture {
         match name.to_ascii_lowercase().as_str() {
             "pooled" => Ok(Self::Pooled),
             "markers" => Ok(Self::Markers),
+            "graph" => Ok(Self::Graph),
+            "amrsim" => Ok(Self::Amrsim),
+            "tagsim" => Ok(Self::Tagsim),
             _ => Err(Error::argument(format!(
-                "unknown architecture {name:?}: use pooled or markers"
+                "unknown architecture {name:?}: use pooled, markers, graph, amrsim or tagsim"
             ))),
         }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PairConfig {
     pub architecture: Architecture,
     pub graph: Option<GraphConfig>,
     /// The entity types that have tags, in lower case.
     pub types: Vec<String>,
+    /// Whether it adds the graph encoder's states of the entities.
+    #[serde(default)]
+    pub reads_amr: bool,
+    /// How many ReLU layers follow the entities' normalised states.
+    #[serde(default)]
+    pub hidden_layers: usize,
 }
 
 /// Tags are learned vectors. Tag 0 marks nothing, 1 to 4 are the markers at the start and end of
@@ -64,19 +87,20 @@ impl PairConfig {
 
     /// A pair's vector is this many times as wide as the encoder.
     pub fn vector_blocks(&self) -> usize {
-        if self.has_markers() { 2 } else { 1 }
+        if self.architecture == Architecture::Pooled || self.hidden_layers > 0 { 1 } else { 2 }
     }
 }
 
 pub(super) struct PairNetwork<C: Compute> {
     tags: Option<C::Table>,
     graph: Option<Rgcn<C>>,
+    amr: Option<AmrEncoder<C>>,
     top: Top<C>,
 }
 
 enum Top<C: Compute> {
     Pooled(C::Linear),
-    Markers(C::Norm),
+    Entities(C::Norm, Vec<C::Linear>),
 }
 
 impl<C: Compute> PairNetwork<C> {
@@ -86,14 +110,30 @@ impl<C: Compute> PairNetwork<C> {
         let tags = || {
             loader.table(&name("tags"), PairConfig::FIRST_TYPE_TAG + 2 * config.types.len(), width)
         };
+        let amr = || {
+            let lacking = || Error::model("the pair network has no graph encoder to read");
+            AmrEncoder::load(
+                loader,
+                loader.checkpoint.config.amr().ok_or_else(lacking)?,
+                AMR_PREFIX,
+            )
+        };
+        let hidden = |index| {
+            let inputs = if index == 0 { 2 * width } else { width };
+            loader.linear(&name(&format!("hidden.{index}")), width, inputs)
+        };
         Ok(Self {
+            amr: config.reads_amr.then(amr).transpose()?,
             tags: (config.has_markers() || !config.types.is_empty()).then(tags).transpose()?,
             graph: config.graph.as_ref().map(|graph| Rgcn::load(loader, graph)).transpose()?,
             top: match config.architecture {
                 Architecture::Pooled => {
                     Top::Pooled(loader.linear(&name("hidden"), width, 3 * width)?)
                 }
-                Architecture::Markers => Top::Markers(loader.norm(&name("LayerNorm"), 2 * width)?),
+                _ => Top::Entities(
+                    loader.norm(&name("LayerNorm"), 2 * width)?,
+                    (0..config.hidden_layers).map(hidden).collect::<Result<_>>()?,
+                ),
             },
         })
     }
@@ -102,7 +142,7 @@ impl<C: Compute> PairNetwork<C> {
     pub fn embed_markers(&self, compute: &C, batch: &Batch) -> Option<C::Rows> {
         let table = self.tags.as_ref().filter(|_| !batch.markers.is_empty())?;
         let tags: Vec<u32> = batch.markers.iter().flat_map(|&(_, tags)| tags).collect();
-        let mut by_row = vec![0..0; batch.ids.len()];
+        let mut by_row = vec![0..0; batch.texts.ids.len()];
         for (index, &(row, _)) in batch.markers.iter().enumerate() {
             by_row[row] = 2 * index..2 * index + 2;
         }
@@ -113,8 +153,38 @@ impl<C: Compute> PairNetwork<C> {
         ))
     }
 
-    /// `states` are the encoder's at `rows`.
-    pub fn run(&self, compute: &C, batch: &Batch, states: &C::Rows, rows: &[u32]) -> C::Rows {
+    /// `states` are the text encoder's at `rows`, if it was run.
+    pub fn run(
+        &self,
+        compute: &C,
+        batch: &Batch,
+        states: Option<&C::Rows>,
+        rows: &[u32],
+    ) -> C::Rows {
+        let states = states.filter(|_| batch.parts.len() > 0);
+        let of_text = states.map(|states| self.read_text(compute, batch, states, rows));
+        let of_amr = self.amr.as_ref().filter(|_| !batch.amr.sequences.ids.is_empty());
+        let of_amr = of_amr.map(|encoder| encoder.run(compute, &batch.amr));
+        let parts = of_text.into_iter().chain(of_amr).reduce(|sum, part| compute.add(sum, &part));
+        let parts = parts.expect("a batch has text or graphs");
+        let tagged = |parts| match self.tags.as_ref().filter(|_| !batch.part_tags.is_empty()) {
+            Some(table) => compute.add(parts, &compute.look_up(table, &batch.part_tags)),
+            None => parts,
+        };
+        match &self.top {
+            Top::Pooled(hidden) => {
+                let parts = compute.dropout(compute.join(tagged(parts), 3));
+                compute.linear(&parts, hidden, Activation::Tanh)
+            }
+            Top::Entities(norm, hidden) => {
+                let fused = compute.normalize(compute.join(tagged(parts), 2), norm);
+                let step = |x, layer| compute.linear(&compute.dropout(x), layer, Activation::Relu);
+                hidden.iter().fold(fused, step)
+            }
+        }
+    }
+
+    fn read_text(&self, compute: &C, batch: &Batch, states: &C::Rows, rows: &[u32]) -> C::Rows {
         let mut parts = compute.pool(states, &batch.parts.among(rows), Pooling::Max);
         let mut wanted = batch.part_nodes.rows.clone();
         wanted.sort_unstable();
@@ -125,13 +195,6 @@ impl<C: Compute> PairNetwork<C> {
             parts = compute
                 .add(parts, &compute.pool(&nodes, &batch.part_nodes.among(&wanted), Pooling::Mean));
         }
-        match &self.top {
-            Top::Pooled(hidden) => {
-                let tags = self.tags.as_ref().map(|table| compute.look_up(table, &batch.part_tags));
-                let parts = tags.iter().fold(parts, |parts, tags| compute.add(parts, tags));
-                compute.linear(&compute.dropout(compute.join(parts, 3)), hidden, Activation::Tanh)
-            }
-            Top::Markers(norm) => compute.normalize(compute.join(parts, 2), norm),
-        }
+        parts
     }
 }

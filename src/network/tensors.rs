@@ -83,6 +83,17 @@ impl Tensors {
         self.insert(name, vec![matrix.height(), matrix.width], matrix.values);
     }
 
+    /// Takes each of `other`'s tensors, in place of any of the same name.
+    pub fn overlay(&mut self, other: &Self) -> Result<()> {
+        for (name, entry) in &other.entries {
+            match entry.data {
+                Data::InMemory(_) => drop(self.entries.insert(name.clone(), entry.clone())),
+                _ => self.insert(name, entry.shape.clone(), other.values(name, &entry.shape)?),
+            }
+        }
+        Ok(())
+    }
+
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.entries.retain(|name, _| keep(name));
     }

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use burn::prelude::Tensor;
-use burn::tensor::activation::log_softmax;
 use burn_autodiff::Autodiff;
 
-use super::options::Recipe;
-use super::start::{first_values, is_ours};
-use crate::compute::{Activation, AdamStep, Burn, Compute, Kernels, Matrix, Moments, TrainingTask};
-use crate::model::Classifier;
-use crate::network::{Batch, Checkpoint, Loader, Network, Tensors, WORDS};
+use super::first_values::{first_values, is_on_top};
+use super::loss::{Lesson, Loss};
+use super::recipe::{Optimiser, Recipe};
+use crate::compute::{AdamStep, Burn, Compute, Kernels, Moments, TrainingTask};
+use crate::network::{Checkpoint, Loader, Tensors, WORDS};
 use crate::{Error, Result};
 
 /// No sound model is this wrong, even about one mislabelled pair.
@@ -21,20 +20,11 @@ const WEIGHT_DECAY: f32 = 0.01;
 /// Weights that start from nothing have further to go than the encoder's.
 const NEW_WEIGHT_RATE: f32 = 5.0;
 
-/// One forward pass.
-#[derive(Default)]
-pub(super) struct Lesson {
-    pub batch: Batch,
-    pub labels: Vec<usize>,
-    /// Seeds dropout.
-    pub seed: u64,
-}
-
 /// A trainer on any device.
 pub(super) trait Descend: Send {
-    /// Takes one step on the mean gradient of all the lessons' pairs, and returns their mean loss.
+    /// Takes one step on the mean gradient of all the lessons' items, and returns their mean loss.
     fn step(&mut self, lessons: &[Lesson], rate: f32) -> Result<f32>;
-    /// Every tensor of the model, the head's included.
+    /// Every tensor that is being trained.
     fn weights(&self) -> Tensors;
     /// The optimiser's state, as [`Start::moments`] takes it.
     fn moments(&self) -> Tensors;
@@ -42,7 +32,7 @@ pub(super) trait Descend: Send {
 
 pub(super) struct Start<'a> {
     pub checkpoint: Checkpoint,
-    pub label_count: usize,
+    pub loss: Loss,
     pub recipe: &'a Recipe,
     pub moments: Tensors,
 }
@@ -73,9 +63,8 @@ impl<'a> TrainingTask for Start<'a> {
         let parameters = Mutex::new(BTreeMap::new());
         // Loading the network once finds out what parameters it has.
         let fetch = |names: &[String], shape: &[usize]| {
-            let Recipe { paper, seed, .. } = *self.recipe;
             let value =
-                host.matrix(first_values(&self.checkpoint.tensors, names, shape, paper, seed)?);
+                host.matrix(first_values(&self.checkpoint.tensors, names, shape, self.recipe)?);
             let moments = read_moments(&self.moments, &names[0], value.dims(), &host)?;
             let parameter = Parameter { shape: shape.to_vec(), value: value.clone(), moments };
             parameters
@@ -84,18 +73,14 @@ impl<'a> TrainingTask for Start<'a> {
                 .insert(names.to_vec(), parameter);
             Ok(Tensor::from_inner(value))
         };
-        self.load(&Loader { compute: &compute, checkpoint: &self.checkpoint, fetch: &fetch })?;
+        self.loss.load(&Loader {
+            compute: &compute,
+            checkpoint: &self.checkpoint,
+            fetch: &fetch,
+        })?;
         self.moments = Tensors::default();
         let parameters = parameters.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(Box::new(Descent { start: self, device, parameters }))
-    }
-}
-
-impl Start<'_> {
-    fn load<C: Compute>(&self, loader: &Loader<C>) -> Result<(Network<C>, C::Linear)> {
-        let config = &self.checkpoint.config;
-        let inputs = config.width * config.pairs().map_or(1, |pairs| pairs.vector_blocks());
-        Ok((Network::load(loader)?, loader.linear(Classifier::TRAINED, self.label_count, inputs)?))
     }
 }
 
@@ -118,13 +103,12 @@ fn read_moments<B: Kernels>(
 }
 
 impl<B: Kernels> Descent<'_, B> {
-    /// The loss with each pair counting `share`, and the gradient of each parameter that has one.
+    /// The loss with each item counting `share`, and the gradient of each parameter that has one.
     fn gradients(&self, lesson: &Lesson, share: f32) -> Result<(f32, Vec<Gradient<B>>)> {
-        let Lesson { batch, labels, seed } = lesson;
-        let compute = Burn::<Autodiff<B>>::new(self.device.clone()).with_noise(*seed);
+        let compute = Burn::<Autodiff<B>>::new(self.device.clone()).with_noise(lesson.seed);
         let track = |(names, parameter): (&Vec<String>, &Parameter<B>)| {
             // Most word vectors are never seen, and stepping them all would cost a fifth of the time.
-            let is_frozen = names[0] == WORDS && !self.start.recipe.paper;
+            let is_frozen = names[0] == WORDS && self.start.recipe.optimiser != Optimiser::Adam;
             (
                 names[0].clone(),
                 Tensor::from_inner(parameter.value.clone()).set_require_grad(!is_frozen),
@@ -133,19 +117,9 @@ impl<B: Kernels> Descent<'_, B> {
         let tracked: BTreeMap<String, Tensor<Autodiff<B>, 2>> =
             self.parameters.iter().map(track).collect();
         let fetch = |names: &[String], _: &[usize]| Ok(tracked[&names[0]].clone());
-        let (network, head) = self.start.load(&Loader {
-            compute: &compute,
-            checkpoint: &self.start.checkpoint,
-            fetch: &fetch,
-        })?;
-
-        let vectors = network.run(&compute, batch, &batch.read_rows([]), 1).pair_vectors;
-        let vectors = compute.dropout(vectors.expect("training has a pair network"));
-        let mut targets = Matrix::zeros(labels.len(), self.start.label_count);
-        labels.iter().enumerate().for_each(|(pair, &label)| targets.row_mut(pair)[label] = -share);
-        let loss = (log_softmax(compute.linear(&vectors, &head, Activation::None), 1)
-            * compute.upload(targets))
-        .sum();
+        let Start { checkpoint, loss, .. } = &self.start;
+        let learner = loss.load(&Loader { compute: &compute, checkpoint, fetch: &fetch })?;
+        let loss = loss.of(&compute, &learner, lesson) * share;
         let mut gradients = loss.backward();
         let gradients = tracked.values().map(|value| value.grad_remove(&mut gradients)).collect();
         Ok((scalar(loss.inner()), gradients))
@@ -162,7 +136,7 @@ fn scalar<B: Kernels>(x: Tensor<B, 1>) -> f32 {
 
 impl<B: Kernels> Descend for Descent<'_, B> {
     fn step(&mut self, lessons: &[Lesson], rate: f32) -> Result<f32> {
-        let share = 1.0 / lessons.iter().map(|lesson| lesson.labels.len()).sum::<usize>() as f32;
+        let share = 1.0 / lessons.iter().map(|lesson| lesson.size).sum::<usize>() as f32;
         let (mut loss, mut gradients) = (0.0, vec![None; self.parameters.len()]);
         for lesson in lessons {
             let (own_loss, own_gradients) = self.gradients(lesson, share)?;
@@ -174,26 +148,36 @@ impl<B: Kernels> Descend for Descent<'_, B> {
         let squares =
             gradients.iter().flatten().map(|gradient| B::sum_of_squares(gradient.clone()));
         let length = scalar(Tensor::cat(squares.collect(), 0)).sqrt();
-        if !(loss < HIGHEST_LOSS && length.is_finite()) {
+        let highest = self.start.loss.of_guessing(1).map_or(f32::INFINITY, |_| HIGHEST_LOSS);
+        if !(loss < highest && length.is_finite()) {
             return Err(diverged());
         }
 
-        let paper = self.start.recipe.paper;
+        let optimiser = self.start.recipe.optimiser;
         let parameters = std::mem::take(&mut self.parameters).into_iter().zip(gradients);
         let update = |((names, parameter), gradient): ((Vec<String>, _), Option<_>)| {
             let Some(gradient) = gradient else { return (names, parameter) };
             let Parameter { shape, value, moments } = parameter;
             let (moments, count) =
                 moments.unwrap_or_else(|| ([value.zeros_like(), value.zeros_like()], 0));
-            let step = AdamStep {
-                rate: if is_ours(&names[0]) && !paper { rate * NEW_WEIGHT_RATE } else { rate },
-                weight_decay: if shape.len() == 1 || paper { 0.0 } else { WEIGHT_DECAY },
-                gradient_scale: if paper { 1.0 } else { (LONGEST_GRADIENT / length).min(1.0) },
+            let mut step = AdamStep {
+                rate,
+                weight_decay: 0.0,
+                gradient_scale: (LONGEST_GRADIENT / length).min(1.0),
                 betas: AdamStep::BETAS,
                 count: count + 1,
             };
+            match optimiser {
+                Optimiser::AdamW => {
+                    step.rate *= if is_on_top(&names[0]) { NEW_WEIGHT_RATE } else { 1.0 };
+                    step.weight_decay = if shape.len() == 1 { 0.0 } else { WEIGHT_DECAY };
+                }
+                Optimiser::Adam => step.gradient_scale = 1.0,
+                // RMSprop is Adam with no momentum, and with no correction for the early steps.
+                Optimiser::RmsProp => (step.betas, step.count) = ([0.0, 0.99], i32::MAX),
+            }
             let (value, moments) = B::adam(value, gradient, moments, step);
-            (names, Parameter { shape, value, moments: Some((moments, step.count)) })
+            (names, Parameter { shape, value, moments: Some((moments, count + 1)) })
         };
         self.parameters = parameters.map(update).collect();
         Ok(loss)

@@ -1,7 +1,8 @@
-//! What a caller can choose about gradient training, and the values that follow from it.
+//! What a caller can choose about gradient training.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,30 @@ use serde::{Deserialize, Serialize};
 use crate::network::Architecture;
 use crate::{Error, Result};
 
-/// Even a handful of examples gets about this many steps.
-const FEWEST_STEPS: usize = 150;
-/// And this many to improve on their best dev score.
-const PATIENT_STEPS: usize = 50;
-const MOST_BASES: usize = 256;
+/// How an embedder learns from graphs without labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Objective {
+    /// Each graph finds a second view of itself among those of its batch.
+    InBatch,
+    /// Contrastive Tension (Carlsson et al. 2021), which the papers use.
+    Tension,
+}
+
+impl FromStr for Objective {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "in-batch" => Ok(Self::InBatch),
+            "tension" => Ok(Self::Tension),
+            _ => {
+                Err(Error::argument(format!("unknown objective {name:?}: use in-batch or tension")))
+            }
+        }
+    }
+}
 
 /// How to train. A field left as `None` takes its default, or the paper's value under `paper`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,11 +42,14 @@ const MOST_BASES: usize = 256;
 pub struct TrainOptions {
     /// By default that of the model being trained further, or else `Pooled`.
     pub architecture: Option<Architecture>,
-    /// The model and optimiser of Gururaja et al. (2023).
+    /// The model and optimiser of Gururaja et al. (2023) or, for an embedder, of Shou and Lin (2023).
     pub paper: bool,
+    /// For an embedder only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
     /// The most passes over the examples.
     pub epochs: Option<NonZeroUsize>,
-    /// Pairs in a step. Those of one context are never split up, so a step may have more.
+    /// Pairs or graphs in a step. Pairs of one context are never split up, so a step may have more.
     pub batch_size: Option<NonZeroUsize>,
     /// The encoder's peak learning rate.
     pub learning_rate: Option<f32>,
@@ -46,51 +69,8 @@ pub struct TrainOptions {
     pub checkpoint_interval: Option<Duration>,
 }
 
-/// The options with nothing left open.
-#[derive(Debug)]
-pub(super) struct Recipe {
-    pub paper: bool,
-    pub epochs: usize,
-    pub batch_size: usize,
-    pub learning_rate: f32,
-    pub patience: usize,
-    pub seed: u64,
-}
-
-impl Recipe {
-    pub fn new(options: &TrainOptions, pairs: usize, width: usize) -> Result<Self> {
-        if options.learning_rate.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
-            return Err(Error::argument("the learning rate must be a number above 0"));
-        }
-        if options.bases.is_some_and(|bases| bases > MOST_BASES) {
-            return Err(Error::limit(format!("the limit is {MOST_BASES} bases")));
-        }
-        let paper = options.paper;
-        let or = |given: Option<NonZeroUsize>, default| given.map_or(default, NonZeroUsize::get);
-        let batch_size = or(options.batch_size, (pairs / 64).clamp(4, if paper { 16 } else { 32 }));
-        let enough_epochs = FEWEST_STEPS.div_ceil(pairs.div_ceil(batch_size)).max(8);
-        let patience =
-            if paper { 5 } else { PATIENT_STEPS.div_ceil(pairs.div_ceil(batch_size)).max(5) };
-        Ok(Self {
-            paper,
-            epochs: or(options.epochs, if paper { 30 } else { enough_epochs }),
-            batch_size,
-            // Narrower encoders take larger steps.
-            learning_rate: options.learning_rate.unwrap_or(if paper {
-                2e-5
-            } else {
-                5e-5 * (768.0 / width as f32).powf(1.5)
-            }),
-            patience: or(options.patience, patience),
-            seed: options.seed,
-        })
-    }
-
-    /// The encoder's learning rate when this share of the training is done: up, then down to 0.
-    pub fn rate(&self, done: f32) -> f32 {
-        const WARM_UP: f32 = 0.1;
-        let share =
-            if self.paper { 1.0 } else { (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP)) };
-        self.learning_rate * share
+impl TrainOptions {
+    pub(super) fn objective(&self) -> Objective {
+        self.objective.unwrap_or(if self.paper { Objective::Tension } else { Objective::InBatch })
     }
 }

@@ -1,16 +1,11 @@
 //! How far a training run has come, and the folder that it resumes from.
 
-use std::hash::{Hash, Hasher};
-use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
-use super::options::Recipe;
-use crate::learn::Examples;
 use crate::model::{Model, folder};
-use crate::network::{Checkpoint, Tensors, read_file};
+use crate::network::{Tensors, read_file};
 use crate::{Error, Result};
 
 const FILES: [&str; 4] =
@@ -23,7 +18,7 @@ pub(super) struct Position {
     /// Finished epochs, and finished batches of the next.
     pub epoch: usize,
     pub batch: usize,
-    /// The summed loss and the number of pairs of this epoch so far.
+    /// The summed loss and the number of pairs or graphs of this epoch so far.
     pub loss: f32,
     pub pairs: usize,
     pub best: Option<Best>,
@@ -64,36 +59,4 @@ pub(super) fn resume(path: &Path, fingerprint: u64) -> Result<Option<(Position, 
     }
     let open = |index: usize| Tensors::open(&path.join(FILES[index]));
     Ok(Some((position, [open(1)?, open(2)?, open(3)?])))
-}
-
-pub(super) fn fingerprint(
-    examples: [Option<&Examples>; 2],
-    recipe: &Recipe,
-    checkpoint: &Checkpoint,
-) -> Result<u64> {
-    struct Hashing(XxHash3_64);
-
-    impl Write for Hashing {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.write(bytes);
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    let mut out = Hashing(XxHash3_64::new());
-    format!("{recipe:?}").hash(&mut out.0);
-    for examples in examples.into_iter().flatten() {
-        (examples.sources.iter().count(), &examples.none_label).hash(&mut out.0);
-        for (document, pairs) in &examples.documents {
-            (document.to_json(), format!("{pairs:?}")).hash(&mut out.0);
-        }
-    }
-    // A tokenizer's JSON lists its vocabulary by id, so it is the same each time.
-    let written = Checkpoint::FILES.iter().try_for_each(|file| checkpoint.write(file, &mut out));
-    written.map_err(|cause| Error::new(crate::ErrorKind::Io, cause))?;
-    Ok(out.0.finish())
 }

@@ -54,8 +54,11 @@ fn error(encoder: &dyn Encode, references: &[Reference], layers: usize) -> f32 {
         batch.push(ids);
         expected.extend(top.iter().zip(below).map(|(top, below)| [*top, top + below][layers - 1]));
     }
-    let states = encoder.encode(&batch, &Vec::from_iter(0..batch.ids.len() as u32), layers).states;
-    let columns = expected.len() / batch.ids.len();
+    let states = encoder
+        .encode(&batch, &Vec::from_iter(0..batch.texts.ids.len() as u32), layers)
+        .states
+        .unwrap();
+    let columns = expected.len() / batch.texts.ids.len();
     let found = Vec::from_iter(states.rows().flat_map(|row| &row[..columns]).copied());
     relative_error(&found, &expected)
 }
@@ -174,11 +177,14 @@ fn some_rows_are_those_of_the_whole() {
     }
     for cpu in [Cpu::F32, Cpu::Int8] {
         let encoder = load(&open("bert"), cpu).unwrap();
-        let whole = encoder.encode(&batch, &Vec::from_iter(0..batch.ids.len() as u32), 3).states;
+        let whole = encoder
+            .encode(&batch, &Vec::from_iter(0..batch.texts.ids.len() as u32), 3)
+            .states
+            .unwrap();
         for rows in [&[20][..], &[0, 5, 30]] {
             let expected = rows.iter().map(|&row| whole.row(row as usize));
             assert!(
-                encoder.encode(&batch, rows, 3).states.rows().eq(expected),
+                encoder.encode(&batch, rows, 3).states.unwrap().rows().eq(expected),
                 "{cpu:?}, rows {rows:?}"
             );
         }

@@ -97,11 +97,10 @@ fn the_papers_models_have_the_papers_sizes() {
         let mut checkpoint = open("bert");
         checkpoint.config = Config::parse("{}").unwrap();
         checkpoint.tensors.insert(WORDS, vec![30_522, 768], Vec::new());
-        checkpoint.set_pairs(PairConfig {
-            architecture: Architecture::Pooled,
-            graph,
-            types: vec![],
-        });
+        checkpoint.set_networks(
+            Some(PairConfig { architecture: Architecture::Pooled, graph, ..Default::default() }),
+            None,
+        );
         let count = AtomicUsize::new(0);
         let fetch = |names: &[String], shape: &[usize]| {
             count.fetch_add(names.len() * shape.iter().product::<usize>(), Ordering::Relaxed);

@@ -1,5 +1,6 @@
 //! Gradient training, on one layer of a tiny encoder and on tasks that take few steps.
 
+mod fused;
 mod learning;
 mod progress;
 mod transfer;
@@ -8,7 +9,7 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use relgraph::learn::{EncoderOptions, Examples, Observer, Progress, TrainOptions};
+use relgraph::learn::{EncoderOptions, Examples, Graphs, Observer, Progress, TrainOptions};
 use relgraph::{Document, Model, Result, Runtime};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -63,6 +64,7 @@ fn by_type([head, tail]: [&str; 2], name: &str) -> Document {
 struct Training {
     documents: Vec<Document>,
     dev: Option<Vec<Document>>,
+    graphs: Graphs,
     encoder: EncoderOptions,
     options: TrainOptions,
     runtime: Runtime,
@@ -74,12 +76,13 @@ impl Training {
         let mut encoder = encoder("bert");
         encoder.layers = Some(1);
         let options = serde_json::from_value(options).unwrap();
-        Self { documents, dev: None, encoder, options, runtime: threads(1) }
+        Self { documents, dev: None, graphs: Graphs::Auto, encoder, options, runtime: threads(1) }
     }
 
     fn observed(&self, observer: &mut Observer) -> Result<Model> {
-        let Self { documents, dev, encoder, options, runtime } = self;
-        let examples = Examples::select(documents, &Default::default())?;
+        let Self { documents, dev, graphs, encoder, options, runtime } = self;
+        let examples =
+            Examples::select(documents, &crate::model::options(|it| it.graphs = *graphs))?;
         let dev = dev.as_ref().map(|dev| examples.for_testing(dev)).transpose()?;
         relgraph::learn::train(&examples, dev.as_ref(), encoder, options, runtime, observer)
     }

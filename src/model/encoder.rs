@@ -1,9 +1,10 @@
-//! The network that learning starts from.
+//! The network that learning or embedding starts from.
 
 use std::path::{Path, PathBuf};
 
+use super::Model;
+use super::folder::Manifest;
 use crate::Result;
-use crate::model::Model;
 use crate::network::Checkpoint;
 
 /// The encoder that a model is built on.
@@ -25,10 +26,15 @@ impl EncoderOptions {
     }
 
     /// `usual_layers` says how much of a pretrained encoder of a given depth is read by default.
-    pub(super) fn open(&self, usual_layers: fn(usize) -> usize) -> Result<Checkpoint> {
+    pub(crate) fn open(&self, usual_layers: fn(usize) -> usize) -> Result<Checkpoint> {
+        // A damaged model must not pass for a plain checkpoint, so its manifest is asked first.
+        let has_manifest = Manifest::read(&self.folder).is_ok();
+        if has_manifest {
+            Model::verify(&self.folder)?;
+        }
         let mut checkpoint = Checkpoint::open(&self.folder, self.lowercase)?;
         let (depth, is_model) = (checkpoint.config.layers, checkpoint.config.reading.is_some());
-        if is_model {
+        if is_model && !has_manifest {
             Model::verify(&self.folder)?;
         }
         checkpoint.keep_layers(self.layers.unwrap_or(if is_model {
