@@ -1,5 +1,7 @@
 //! A checksummed folder that appears whole or not at all.
 
+mod staging;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::Hasher;
@@ -7,18 +9,30 @@ use std::io::{self, BufReader, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
+use self::staging::Staging;
 use crate::{Error, Result};
 
 const MANIFEST: &str = "manifest.json";
-const FORMAT: &str = "relgraph model";
 const VERSION: u64 = 1;
 
 /// Files that desktops leave in any folder that has been looked at.
 const CLUTTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+
+/// What a folder holds. One kind never opens as another, nor replaces it.
+#[derive(Clone, Copy)]
+pub(crate) struct Kind(&'static str);
+
+impl Kind {
+    pub const MODEL: Self = Self("model");
+    pub const INDEX: Self = Self("index");
+
+    fn format(self) -> String {
+        format!("relgraph {}", self.0)
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -64,28 +78,33 @@ impl<W: Write> Write for Summing<W> {
 
 impl Manifest {
     pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join(MANIFEST);
+        Self::read_as(Kind::MODEL, folder)
+    }
+
+    pub fn read_as(kind: Kind, folder: &Path) -> Result<Self> {
+        let (path, format) = (folder.join(MANIFEST), kind.format());
         if !path.is_file() {
             let cause =
                 if folder.is_dir() { "it has no manifest.json" } else { "there is no such folder" };
-            return Err(Error::model(format!("not a relgraph model: {cause}")).in_file(folder));
+            return Err(Error::model(format!("not a {format}: {cause}")).in_file(folder));
         }
         let error = |cause: String| Error::model(cause).in_file(&path);
         let damaged = |cause| error(format!("the file is damaged: {cause}"));
         let json: serde_json::Value =
             serde_json::from_str(&crate::network::read_file(&path)?).map_err(damaged)?;
-        if json["format"] != FORMAT {
-            return Err(error(format!("not a relgraph model: its format is {}", json["format"])));
+        if json["format"] != format {
+            return Err(error(format!("not a {format}: its format is {}", json["format"])));
         }
         if json["version"] != VERSION {
             return Err(error(format!(
-                "the model has format version {}, and this relgraph reads version {VERSION}",
-                json["version"]
+                "the {} has format version {}, and this relgraph reads version {VERSION}",
+                kind.0, json["version"]
             )));
         }
         serde_json::from_value(json).map_err(damaged)
     }
 
+    /// Whether the file was saved as part of the folder.
     pub fn lists(&self, name: &str) -> bool {
         self.files.contains_key(name)
     }
@@ -118,8 +137,12 @@ impl Manifest {
     }
 }
 
-/// The path to save to, if saving there would destroy nothing but an earlier model.
 pub(super) fn destination(folder: &Path) -> Result<PathBuf> {
+    destination_as(Kind::MODEL, folder)
+}
+
+/// The path to save to, if saving there would destroy nothing but an earlier folder of this kind.
+pub(crate) fn destination_as(kind: Kind, folder: &Path) -> Result<PathBuf> {
     let io_error = |cause| Error::io(folder, cause);
     let refuse = |cause: String| {
         Err(Error::argument(format!("will not save here: {cause}")).in_file(folder))
@@ -148,16 +171,14 @@ pub(super) fn destination(folder: &Path) -> Result<PathBuf> {
         .filter(|name| !CLUTTER.contains(&&**name))
         .peekable();
     if names.peek().is_some() {
-        let Ok(manifest) = Manifest::read(folder) else {
-            return refuse("the folder is neither empty nor a relgraph model".into());
+        let Ok(manifest) = Manifest::read_as(kind, folder) else {
+            return refuse(format!("the folder is neither empty nor a {}", kind.format()));
         };
-        if let Some(name) =
-            names.find(|name| name != MANIFEST && !manifest.files.contains_key(&**name))
-        {
-            return refuse(format!("{name} is not part of the model, and would be lost"));
+        if let Some(name) = names.find(|name| name != MANIFEST && !manifest.lists(name)) {
+            return refuse(format!("{name} is not part of the {}, and would be lost", kind.0));
         }
     }
-    // A link keeps pointing at the model.
+    // A link keeps pointing at the folder.
     let target = fs::canonicalize(folder).map_err(io_error)?;
     let device = |path: &Path| path.metadata().map(|metadata| metadata.dev()).ok();
     if target.parent().and_then(device) != device(&target)
@@ -171,33 +192,38 @@ pub(super) fn destination(folder: &Path) -> Result<PathBuf> {
     Ok(target)
 }
 
-/// Saves the named files, each written by `write`, in place of any earlier model.
 pub(crate) fn save(
     folder: &Path,
     names: &[&str],
     write: impl Fn(&str, &mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    let target = destination(folder)?;
+    save_as(Kind::MODEL, folder, names, write)
+}
+
+/// Saves the named files, each written by `write`, in place of any earlier folder of this kind.
+pub(crate) fn save_as(
+    kind: Kind,
+    folder: &Path,
+    names: &[&str],
+    write: impl Fn(&str, &mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let target = destination_as(kind, folder)?;
     let attempt = || {
         let parent = target.parent().ok_or(ErrorKind::InvalidInput)?;
-        fs::create_dir_all(parent)?;
-        let staging = tempfile::Builder::new().prefix(".relgraph-").tempdir_in(parent)?;
-        // A folder inside gets the usual permissions; the temporary one is private.
-        let new = staging.path().join("new");
-        fs::create_dir(&new)?;
-
+        let staging = Staging::begin(parent)?;
+        let new = staging.path();
         let mut manifest =
-            Manifest { format: FORMAT.into(), version: VERSION, files: BTreeMap::new() };
+            Manifest { format: kind.format(), version: VERSION, files: BTreeMap::new() };
         for &name in names {
             let checksum = create(&new.join(name), |out| write(name, out))?;
             manifest.files.insert(name.into(), checksum);
         }
         create(&new.join(MANIFEST), |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))?;
         File::open(&new)?.sync_all()?;
-        replace(&new, &target, &staging.path().join("old"))?;
+        staging.replace(&target)?;
         File::open(parent)?.sync_all()
     };
-    attempt().map_err(|cause| Error::io(folder, format!("cannot save the model: {cause}")))
+    attempt().map_err(|cause| Error::io(folder, format!("cannot save the {}: {cause}", kind.0)))
 }
 
 fn create(
@@ -208,16 +234,4 @@ fn create(
     let checksum = Summing::run(BufWriter::new(&file), write)?;
     file.sync_all()?;
     Ok(checksum)
-}
-
-fn replace(new: &Path, target: &Path, aside: &Path) -> io::Result<()> {
-    if !target.exists() {
-        return fs::rename(new, target);
-    }
-    if renameat_with(CWD, new, CWD, target, RenameFlags::EXCHANGE).is_ok() {
-        return Ok(());
-    }
-    // Network file systems cannot swap two folders in one step.
-    fs::rename(target, aside)?;
-    fs::rename(new, target).or_else(|cause| fs::rename(aside, target).and(Err(cause)))
 }
