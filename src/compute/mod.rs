@@ -20,7 +20,7 @@ pub(crate) use groups::{Groups, Pooling};
 pub(crate) use matrix::{Matrix, product};
 pub(crate) use runtime::{ComputeTask, TrainingTask};
 pub use runtime::{Device, Precision, Runtime};
-pub(crate) use vector::{add_scaled, dot, narrow, softmax, widen};
+pub(crate) use vector::{add_scaled, dot, narrow, softmax, vectorized, widen};
 use vector::{mean, standardize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

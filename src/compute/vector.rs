@@ -8,7 +8,7 @@ use rten_vecmath::{F16ToF32, F32ToF16, Normalize, NormalizeOptions, Softmax, Sum
 /// Compiles `body` once for each instruction set and picks one at run time.
 /// The closure must be `#[inline(always)]`, or it is compiled for the baseline only.
 #[inline(always)]
-pub(super) fn vectorized<T>(body: impl FnOnce() -> T) -> T {
+pub(crate) fn vectorized<T>(body: impl FnOnce() -> T) -> T {
     struct Body<F>(F);
 
     impl<T, F: FnOnce() -> T> SimdOp for Body<F> {
