@@ -1,7 +1,7 @@
 //! Reads a file or standard input in bounded chunks.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Condvar, Mutex};
@@ -9,10 +9,20 @@ use std::sync::{Arc, Condvar, Mutex};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use relgraph::document::{BadDocument, Document, Line, Lines};
+use relgraph::graph::penman::{Reader, Record};
 
 /// A chunk ends with the item that takes it past this many bytes, or this many items.
 const CHUNK_BYTES: usize = 1 << 20;
 const CHUNK_ITEMS: usize = 4096;
+
+/// How far to look for the first character, which tells documents from Penman.
+const LONGEST_LEAD: u64 = 1 << 16;
+
+/// A part of an input that is either all documents or all Penman.
+pub enum Item {
+    Document(Line),
+    Graph(relgraph::Result<Record<'static>>),
+}
 
 /// An open file, or standard input.
 pub struct Input {
@@ -54,6 +64,13 @@ impl Input {
         self.chunks(Lines::new, |line| line.bytes().len())
     }
 
+    pub fn documents_or_graphs(self) -> impl Iterator<Item = Vec<Item>> {
+        self.chunks(read_items, |item| match item {
+            Item::Document(line) => line.bytes().len(),
+            Item::Graph(record) => record.as_ref().map_or(0, |record| record.bytes().len()),
+        })
+    }
+
     /// Groups the items that `read` makes of the input; `bytes` is the size of one. From a pipe, a
     /// chunk is what has arrived, so a program that waits for its answers gets them.
     pub fn chunks<T, I>(
@@ -78,6 +95,25 @@ impl Input {
             }
             (!chunk.items.is_empty()).then_some(chunk.items)
         }))
+    }
+}
+
+/// Input that begins like JSON is documents, and anything else is Penman.
+fn read_items(mut input: Box<dyn BufRead + Send>) -> Box<dyn Iterator<Item = Item> + Send> {
+    let mut lead = Vec::new();
+    // A failed read fails again for the reader below, which reports it.
+    for byte in input.by_ref().take(LONGEST_LEAD).bytes().map_while(Result::ok) {
+        lead.push(byte);
+        if byte.is_ascii_graphic() {
+            break;
+        }
+    }
+    let is_json = matches!(lead.last(), Some(b'{' | b'['));
+    let input = Cursor::new(lead).chain(input);
+    if is_json {
+        Box::new(Lines::new(input).map(Item::Document))
+    } else {
+        Box::new(Reader::new(input).map(Item::Graph))
     }
 }
 

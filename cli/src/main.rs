@@ -4,6 +4,7 @@ mod commands;
 mod drawing;
 mod hub;
 mod input;
+mod npy;
 mod options;
 mod output;
 mod plot;
@@ -11,9 +12,12 @@ mod progress;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{align, ask, classify, convert, evaluate, experiment, fit, train, trim};
+use commands::{
+    align, ask, classify, completions, convert, embed, evaluate, experiment, fit, index, retrieve,
+    train, trim,
+};
 
 /// Names the relations between entities in text, using AMR graphs and dependency trees
 #[derive(Parser)]
@@ -33,7 +37,11 @@ enum Command {
     Trim(trim::Args),
     Convert(convert::Args),
     Experiment(experiment::Args),
+    Embed(embed::Args),
+    Index(index::Args),
+    Retrieve(retrieve::Args),
     Ask(ask::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -46,7 +54,11 @@ fn main() -> ExitCode {
         Command::Trim(args) => trim::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Experiment(args) => experiment::run(args),
+        Command::Embed(args) => embed::run(args),
+        Command::Index(args) => index::run(args),
+        Command::Retrieve(args) => retrieve::run(args),
         Command::Ask(args) => ask::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     };
     outcome.unwrap_or_else(|error| {
         progress::say(format_args!("error: {error:#}"));

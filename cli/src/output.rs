@@ -1,12 +1,15 @@
 //! Writes results to standard output, and errors both in their place and on standard error.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use relgraph::document::BadDocument;
+use relgraph::document::{BadDocument, Document, Note};
 use serde::Serialize;
+
+use crate::progress;
 
 /// Buffered results. Call [`flush`](Self::flush) after each chunk of input, and
 /// [`finish`](Self::finish) at the end.
@@ -14,13 +17,44 @@ pub struct Output {
     stdout: BufWriter<Stdout>,
     input_name: String,
     failed: bool,
+    outlives_reader: bool,
+    notes: BTreeMap<Note, usize>,
 }
 
 impl Output {
     /// `input_name` is what messages about bad documents call their file.
     pub fn new(input_name: &str) -> Self {
         let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
-        Self { stdout, input_name: input_name.to_owned(), failed: false }
+        let (input_name, notes) = (input_name.to_owned(), BTreeMap::new());
+        Self { stdout, input_name, failed: false, outlives_reader: false, notes }
+    }
+
+    /// Goes on when standard output is closed, for a command that also writes a file.
+    pub fn outlive_reader(&mut self) {
+        self.outlives_reader = true;
+    }
+
+    /// Gives each result to `write`, puts errors in their documents' places, and flushes.
+    pub fn answers<T>(
+        &mut self,
+        documents: &[Result<Document, BadDocument>],
+        answers: Vec<Result<Vec<T>, BadDocument>>,
+        mut write: impl FnMut(&mut Self, &Document, &T) -> Result<()>,
+    ) -> Result<()> {
+        for (document, answer) in documents.iter().zip(&answers) {
+            match (document, answer) {
+                (Ok(document), Ok(results)) => {
+                    results.iter().try_for_each(|result| write(self, document, result))?;
+                }
+                (Err(bad), _) | (_, Err(bad)) => self.bad_document(bad)?,
+            }
+        }
+        self.flush()
+    }
+
+    /// Counts a result's notes, for [`finish`](Self::finish) to sum up.
+    pub fn count(&mut self, notes: &[Note]) {
+        notes.iter().for_each(|&note| *self.notes.entry(note).or_default() += 1);
     }
 
     /// Writes `record` as a line of JSON.
@@ -54,12 +88,16 @@ impl Output {
 
     pub fn finish(mut self) -> Result<ExitCode> {
         self.flush()?;
+        say_notes(&self.notes);
         Ok(ExitCode::from(u8::from(self.failed)))
     }
 
     /// A closed pipe, as after `| head`, means that the reader has all it wants.
     fn check(&self, outcome: io::Result<()>) -> Result<()> {
         if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            if self.outlives_reader {
+                return Ok(());
+            }
             std::process::exit(self.failed.into());
         }
         outcome.context("cannot write to standard output")
@@ -70,4 +108,13 @@ impl Output {
 pub fn write_record(out: &mut impl Write, record: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, record)?;
     out.write_all(b"\n")
+}
+
+/// Says how many results had each note, if any had.
+pub fn say_notes(notes: &BTreeMap<Note, usize>) {
+    let counts =
+        Vec::from_iter(notes.iter().map(|(note, count)| format!("{} {count}", note.as_str())));
+    if !counts.is_empty() {
+        progress::say(format_args!("Pairs with a note: {}", counts.join(", ")));
+    }
 }

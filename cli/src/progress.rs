@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::ops::ControlFlow;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use relgraph::learn::Progress;
 
 /// Unlike `eprintln!`, this does not panic when standard error is closed.
 pub fn say(message: impl Display) {
@@ -19,4 +21,14 @@ pub fn bar(action: impl Into<String>, total: u64, counts: &str) -> ProgressBar {
         .with_style(style.expect("the template is valid"))
         .with_prefix(action.into())
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// An observer that shows how many pairs are done, until it is dropped.
+pub fn pairs(action: &str) -> impl FnMut(Progress) -> ControlFlow<()> {
+    let bar = bar(action, 0, "{pos}/{len} pairs");
+    move |status| {
+        bar.set_length(status.total as u64);
+        bar.set_position(status.done as u64);
+        ControlFlow::Continue(())
+    }
 }

@@ -1,35 +1,28 @@
 //! `relgraph align`: ties the nodes of AMR graphs to the words of their sentences.
 
-use std::io::{BufRead, Cursor, Read, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use relgraph::document::{BadDocument, Line, Lines};
+use relgraph::document::{BadDocument, Line};
 use relgraph::graph::align::{Coverage, align_record};
-use relgraph::graph::penman::{Reader, Record};
 
-use crate::input::Input;
+use crate::input::{Input, Item};
 use crate::options::ThreadArgs;
 use crate::output::Output;
 
-/// How far to look for the first character, which tells the two formats apart.
-const LONGEST_LEAD: u64 = 1 << 16;
-
 /// Aligns AMR graphs to their sentences, and reports coverage on standard error
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  relgraph align graphs.amr > aligned.amr\n  \
+    relgraph align input.jsonl > aligned.jsonl")]
 pub struct Args {
     /// Penman, or documents as JSON Lines; - for standard input. The output has the same format
     input: PathBuf,
 
     #[command(flatten)]
     threads: ThreadArgs,
-}
-
-enum Item {
-    Document(Line),
-    Graph(relgraph::Result<Record<'static>>),
 }
 
 enum Answer {
@@ -44,7 +37,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let input = Input::open(&args.input)?;
     let mut output = Output::new(input.name());
     let mut total = Coverage::default();
-    for items in input.chunks(read_items, size) {
+    for items in input.documents_or_graphs() {
         for answer in items.into_par_iter().map(answer).collect::<Vec<_>>() {
             match answer {
                 Answer::Aligned(text, coverage) => {
@@ -62,32 +55,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let _ = writeln!(std::io::stderr(), "{total}");
     output.finish()
-}
-
-/// Input that begins like JSON is documents, and anything else is Penman.
-fn read_items(mut input: Box<dyn BufRead + Send>) -> Box<dyn Iterator<Item = Item> + Send> {
-    let mut lead = Vec::new();
-    // A failed read fails again for the reader below, which reports it.
-    for byte in input.by_ref().take(LONGEST_LEAD).bytes().map_while(Result::ok) {
-        lead.push(byte);
-        if byte.is_ascii_graphic() {
-            break;
-        }
-    }
-    let is_json = matches!(lead.last(), Some(b'{' | b'['));
-    let input = Cursor::new(lead).chain(input);
-    if is_json {
-        Box::new(Lines::new(input).map(Item::Document))
-    } else {
-        Box::new(Reader::new(input).map(Item::Graph))
-    }
-}
-
-fn size(item: &Item) -> usize {
-    match item {
-        Item::Document(line) => line.bytes().len(),
-        Item::Graph(record) => record.as_ref().map_or(0, |record| record.bytes().len()),
-    }
 }
 
 fn answer(item: Item) -> Answer {

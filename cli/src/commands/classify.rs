@@ -1,6 +1,5 @@
 //! `relgraph classify`: documents in, a labelled line for each pair out.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -12,7 +11,6 @@ use super::fit::FitArgs;
 use crate::input::Input;
 use crate::options::RuntimeArgs;
 use crate::output::Output;
-use crate::progress;
 
 /// Names the relation of each pair of entities
 #[derive(clap::Args)]
@@ -26,7 +24,7 @@ pub struct Args {
     input: PathBuf,
 
     /// A model that fit or train saved
-    #[arg(long, group = "knowledge", conflicts_with_all = ["ExampleArgs", "EncoderArgs", "unlabelled"])]
+    #[arg(long, group = "knowledge", conflicts_with_all = ["PairArgs", "graph", "no_types", "EncoderArgs", "unlabelled"])]
     model: Option<PathBuf>,
 
     /// Labelled documents to fit a model on first
@@ -57,30 +55,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
 
     let mut output = Output::new(input.name());
-    let mut notes = BTreeMap::new();
     for documents in input.documents() {
-        for (document, answer) in
-            documents.iter().zip(model.classify(&documents, args.top.unwrap_or(0)))
-        {
-            match (document.as_ref(), answer.as_ref()) {
-                (Ok(document), Ok(predictions)) => {
-                    for prediction in predictions {
-                        output.record(&prediction.record(document))?;
-                        prediction
-                            .notes
-                            .iter()
-                            .for_each(|&note| *notes.entry(note).or_insert(0) += 1);
-                    }
-                }
-                (Err(bad), _) | (_, Err(bad)) => output.bad_document(bad)?,
-            }
-        }
-        output.flush()?;
-    }
-    if !notes.is_empty() {
-        let counts: Vec<_> =
-            notes.iter().map(|(note, count)| format!("{} {count}", note.as_str())).collect();
-        progress::say(format_args!("Pairs with a note: {}", counts.join(", ")));
+        let answers = model.classify(&documents, args.top.unwrap_or(0));
+        output.answers(&documents, answers, |output, document, prediction| {
+            output.count(&prediction.notes);
+            output.record(&prediction.record(document))
+        })?;
     }
     output.finish()
 }

@@ -12,6 +12,8 @@ use crate::output::Output;
 
 /// Writes a corpus as documents, with parser output attached
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  relgraph convert --from brat annotations > train.jsonl\n  \
+    relgraph convert --from semeval TRAIN_FILE.TXT --amr parses.amr > train.jsonl")]
 pub struct Args {
     /// The corpus: a file, a brat folder, or - for standard input
     path: PathBuf,

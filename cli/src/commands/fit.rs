@@ -1,12 +1,11 @@
 //! `relgraph fit`: a model from labelled pairs, in closed form.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use relgraph::document::{BadDocument, Document};
-use relgraph::learn::{Examples, Progress, fit};
+use relgraph::learn::{Examples, fit};
 use relgraph::{ErrorKind, Model, Runtime};
 
 use crate::input::Input;
@@ -70,15 +69,8 @@ impl FitArgs {
         }
         let encoder = self.encoder.resolve()?;
 
-        let bar = progress::bar("Encoding", examples.pair_count() as u64, "{pos}/{len} pairs");
-        let mut observe = move |status: Progress| {
-            bar.set_length(status.total as u64);
-            bar.set_position(status.done as u64);
-            ControlFlow::Continue(())
-        };
-        let model =
-            fit(&examples, &encoder, runtime, &mut observe).map_err(|error| corpus.blame(error))?;
-        drop(observe);
+        let model = fit(&examples, &encoder, runtime, &mut progress::pairs("Encoding"))
+            .map_err(|error| corpus.blame(error))?;
         progress::say(summary(&model, &examples, self.encoder.name()));
         Ok(model)
     }

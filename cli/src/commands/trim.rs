@@ -19,6 +19,8 @@ const MAX_GROWTH: usize = 32;
 
 /// Prints the path between the entities of each pair
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  relgraph trim input.jsonl\n  \
+    relgraph trim input.jsonl --graph dep --svg pictures")]
 pub struct Args {
     /// Documents as JSON Lines, or - for standard input
     input: PathBuf,
