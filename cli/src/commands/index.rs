@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let check_destination = || {
         ensure!(
             args.add || args.replace || !Index::is_saved_in(folder),
-            "{} is an index already: give --add or --replace",
+            "{}: there is an index here already: give --add or --replace",
             folder.display()
         );
         Ok(Index::check_destination(folder)?)

@@ -1,5 +1,6 @@
 //! `relgraph align`.
 
+use crate::workspace::Workspace;
 use crate::{Run, relgraph, repo};
 
 fn align_text(text: &str) -> Run {
@@ -56,4 +57,17 @@ fn documents_give_documents_whatever_comes_before_them() {
       the parser dropped it: 2 (100.0%)
       no match was found: 0 (0.0%)
     ");
+}
+
+#[test]
+fn mistakes_are_explained() {
+    let workspace = Workspace::new();
+    workspace.write("unclosed.amr", "# ::snt Owls hunt.\n(h / hunt-01 :ARG0 (o / owl)\n");
+    workspace.write("wordless.amr", "(h / hunt-01)\n");
+    insta::assert_snapshot!(workspace.transcript(&[
+        "align absent.amr",
+        "align bert",
+        "align unclosed.amr",
+        "align wordless.amr",
+    ]));
 }

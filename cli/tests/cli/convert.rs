@@ -1,5 +1,6 @@
 use serde_json::Value;
 
+use crate::workspace::Workspace;
 use crate::{relgraph, repo};
 
 #[test]
@@ -29,4 +30,20 @@ fn direction_labels_and_parses_are_applied() {
     let run = relgraph(&[&["convert", "--from", "SemEval", &corpus], &options[..]].concat());
     assert_eq!(run.status, 0, "{}", run.stderr);
     insta::assert_snapshot!(run.stdout, @r##"{"id":"7","text":"Floods follow rain.","entities":[{"start":0,"end":6},{"start":14,"end":18}],"relations":[{"head":1,"tail":0,"label":"causes"}],"amr":"# ::snt Floods follow rain.\n(f / follow-01)\n"}"##);
+}
+
+#[test]
+fn mistakes_are_explained() {
+    let workspace = Workspace::new();
+    workspace.write("corpus.txt", "7\t\"<e1>Floods</e1> follow <e2>rain</e2>.\"\nOther\n");
+    workspace.write("labels.json", "[\"Other\"]");
+    insta::assert_snapshot!(workspace.transcript(&[
+        "convert corpus.txt",
+        "convert corpus.txt --from ace",
+        "convert corpus.txt --from tacred",
+        "convert absent.txt --from semeval",
+        "convert corpus.txt --from semeval --amr absent.amr",
+        "convert corpus.txt --from semeval --labels labels.json",
+        "convert corpus.txt --from semeval --negatives",
+    ]));
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::workspace::Workspace;
 use crate::{Run, relgraph, repo};
 
 /// A folder that holds the sample documents, and a plan that names them by relative paths.
@@ -207,4 +208,17 @@ fn a_name_stays_text_in_every_output() {
     assert!(lab.read("out/f1.svg").contains(">=&lt;b&gt;|&amp;\" from scratch</text>"));
     assert!(lab.read("out/report.md").contains(r#"| =\<b\>\|\&\" | scratch |"#));
     assert!(lab.read("out/runs.csv").contains("\n\"'=<b>|&\"\"\",scratch,"));
+}
+
+#[test]
+fn mistakes_are_explained() {
+    let workspace = Workspace::new();
+    workspace.write("cut.json", r#"{"encoder": "bert","#);
+    workspace.write("short.json", r#"{"encoder": "bert"}"#);
+    insta::assert_snapshot!(workspace.transcript(&[
+        "experiment short.json",
+        "experiment absent.json -o out",
+        "experiment cut.json -o out",
+        "experiment short.json -o out",
+    ]));
 }

@@ -2,8 +2,21 @@
 
 use crate::relgraph;
 
-const COMMANDS: [&str; 8] =
-    ["fit", "train", "experiment", "classify", "evaluate", "align", "trim", "convert"];
+const COMMANDS: [&str; 13] = [
+    "fit",
+    "train",
+    "experiment",
+    "classify",
+    "evaluate",
+    "align",
+    "trim",
+    "convert",
+    "embed",
+    "index",
+    "retrieve",
+    "ask",
+    "completions",
+];
 
 #[test]
 fn each_command_explains_itself() {

@@ -3,13 +3,17 @@
 mod align;
 mod ask;
 mod classify;
+mod completions;
 mod convert;
 mod drawing;
+mod embed;
 mod evaluate;
 mod experiment;
 mod fit;
 mod help;
 mod hub;
+mod index;
+mod retrieve;
 mod train;
 mod trim;
 mod workspace;

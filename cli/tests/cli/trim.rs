@@ -5,6 +5,8 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::workspace::Workspace;
+
 fn pour() -> Value {
     json!({
         "text": "Pour the rum.",
@@ -105,4 +107,16 @@ fn a_large_answer_keeps_its_place_among_small_ones() {
     let run = trim(&format!("{0}\n{crowded}\n{0}\n", pour()), &[]);
     let ids: String = run.stdout.lines().map(|line| &line[6..7]).collect();
     assert_eq!(ids, format!("11{}33", "2".repeat(40 * 39)));
+}
+
+#[test]
+fn mistakes_are_explained() {
+    let workspace = Workspace::new();
+    workspace.write("graph.amr", "(p / pour-01)\n");
+    insta::assert_snapshot!(workspace.transcript(&[
+        "trim absent.jsonl",
+        "trim graph.amr",
+        "trim input.jsonl --graph tree",
+        "trim input.jsonl --svg train.jsonl",
+    ]));
 }

@@ -30,6 +30,13 @@ impl Workspace {
         workspace
     }
 
+    /// Also has `index`, of `train.jsonl`.
+    pub fn with_index() -> Self {
+        let workspace = Self::new();
+        workspace.run("index train.jsonl -o index --encoder bert").records();
+        workspace
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
