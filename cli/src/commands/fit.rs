@@ -88,12 +88,16 @@ impl Corpus {
         Ok(Self { name: input.name().to_owned(), documents: input.documents().flatten().collect() })
     }
 
-    /// Names this file in an error that documents caused.
     pub fn blame(&self, error: relgraph::Error) -> relgraph::Error {
-        match error.kind() {
-            ErrorKind::Input | ErrorKind::Limit => error.in_file(&self.name),
-            _ => error,
-        }
+        blame(error, &self.name)
+    }
+}
+
+/// Names the file in an error that its contents caused.
+pub fn blame(error: relgraph::Error, file: &str) -> relgraph::Error {
+    match error.kind() {
+        ErrorKind::Input | ErrorKind::Limit => error.in_file(file),
+        _ => error,
     }
 }
 

@@ -39,6 +39,25 @@ fn it_reports_each_epoch_and_what_it_learned() {
 }
 
 #[test]
+fn graphs_without_labels_train_an_embedder_that_a_classifier_starts_from() {
+    let workspace = Workspace::new();
+    workspace.write("bare.amr", "\u{feff}(a / cat)\r\n\r\n(b / dog :mod (c / big))\r\n");
+    workspace.write("bad.amr", "(a / cat)\n\n(b / dog :mod\n");
+    insta::assert_snapshot!(without_measurements(&workspace.transcript(&[
+        "train bare.amr -o amrsim --arch amrsim --encoder bert --layers 1 --paper",
+        "train train.jsonl -o tagsim --arch tagsim --from amrsim",
+        "train test.jsonl -o ftsim --from tagsim --epochs 1",
+        "train bad.amr -o model --arch amrsim --encoder bert",
+        "train bare.amr -o model --arch tagsim --encoder bert",
+        "train train.jsonl -o model --arch tagsim --encoder bert --dev test.jsonl",
+        "train train.jsonl -o model --encoder bert --objective tension",
+        "classify input.jsonl --model tagsim",
+    ])));
+    assert_eq!(workspace.run("embed bare.amr --model amrsim").records().len(), 2);
+    assert_eq!(workspace.run("embed input.jsonl --model ftsim").records().len(), 11);
+}
+
+#[test]
 fn mistakes_are_explained_and_leave_no_model() {
     let workspace = Workspace::new();
     workspace.write("bad.jsonl", "{\n");
