@@ -64,9 +64,7 @@ fn choose<'a>(names: &'a Names, answer: &str, finished: bool) -> (Option<&'a Nam
     if let Some(name) = names.iter().find(|name| name.shown == answer) {
         return (Some(name), Found::Exact);
     }
-    let has_words = |text: &str| text.contains(char::is_alphanumeric);
-    let mut mentions = names.mentions(answer);
-    mentions.retain(|mention| !is_ordinary_word(mention, answer));
+    let mentions = meant(names, answer);
     // What was cut off may be reasoning whose opening tag was in the chat template.
     if !finished && mentions.first().is_none_or(|first| has_words(&answer[..first.bytes.start])) {
         return (None, Found::NoAnswer);
@@ -84,15 +82,27 @@ fn choose<'a>(names: &'a Names, answer: &str, finished: bool) -> (Option<&'a Nam
     }
 }
 
-/// "In other words", "to each other" and "none of my business" do not say "no relation".
-fn is_ordinary_word(Mention { bytes, name }: &Mention, answer: &str) -> bool {
-    name.filter(|name| name.is_none_label && name.is_one_word()).is_some_and(|name| {
-        let word = &answer[bytes.clone()];
-        let goes_on =
-            answer[bytes.end..].trim_start_matches(' ').starts_with(char::is_alphanumeric);
-        let follows_words = answer[..bytes.start].chars().rev().any(char::is_alphanumeric);
-        goes_on || follows_words && word != name.shown && word.starts_with(char::is_lowercase)
-    })
+/// Leaves out ordinary words that spell a label like `Other` or `none`.
+fn meant<'a>(names: &'a Names, answer: &str) -> Vec<Mention<'a>> {
+    let word = |it: &Mention<'a>| it.name.filter(|name| name.is_none_label && name.is_one_word());
+    // "In other words", "to each other"
+    let is_prose = |it: &Mention<'a>| {
+        let (before, spelt) = (&answer[..it.bytes.start], &answer[it.bytes.clone()]);
+        word(it).is_some_and(|name| spelt != name.shown && spelt.starts_with(char::is_lowercase))
+            && has_words(before)
+    };
+    // "None of my business" is no answer, but "none or founded" casts doubt on one.
+    let is_unclear = |it: &Mention<'a>| {
+        let after = answer[it.bytes.end..].trim_start_matches(' ');
+        word(it).is_some() && after.starts_with(char::is_alphanumeric)
+    };
+    let mut mentions = names.mentions(answer);
+    mentions.retain(|mention| !is_prose(mention));
+    if mentions.iter().all(is_unclear) { Vec::new() } else { mentions }
+}
+
+fn has_words(text: &str) -> bool {
+    text.chars().rev().any(char::is_alphanumeric)
 }
 
 /// Either tag may be missing: chat templates supply the first, and a limit cuts off the second.
