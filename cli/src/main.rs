@@ -4,6 +4,7 @@ mod commands;
 mod drawing;
 mod hub;
 mod input;
+mod llm;
 mod npy;
 mod options;
 mod output;

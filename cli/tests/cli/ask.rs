@@ -1,1 +1,0 @@
-//! `relgraph ask` against a mock server.
