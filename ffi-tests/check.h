@@ -4,7 +4,7 @@
 #ifndef CHECK_H
 #define CHECK_H
 
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 
 #include <math.h>
 #include <stdio.h>
@@ -17,6 +17,11 @@
 #define TRAIN "examples-c/data/train.jsonl"
 #define TEST "examples-c/data/test.jsonl"
 #define UNLABELLED "examples-c/data/input.jsonl"
+
+// A line of JSON that relates the first and last word of a text like "Ada met Bob.".
+#define LABELLED(text, label)                                                               \
+  "{\"text\":\"" text "\",\"entities\":[{\"start\":0,\"end\":3},{\"start\":8,\"end\":11}]," \
+  "\"relations\":[{\"head\":0,\"tail\":1,\"label\":\"" label "\"}]}\n"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 // A string as the pointer and the length that contents are passed as.
@@ -82,12 +87,35 @@ static inline relgraph_batch *open_batch(const char *path) {
   return batch;
 }
 
+static inline relgraph_batch *read_batch(const char *jsonl) {
+  relgraph_batch *batch;
+  OK(relgraph_batch_from_jsonl(SIZED(jsonl), &batch));
+  return batch;
+}
+
 static inline relgraph_model *fit_sample(const relgraph_options *options) {
   relgraph_batch *examples = open_batch(TRAIN);
   relgraph_model *model;
   OK(relgraph_fit(ENCODER, examples, NULL, options, &model));
   relgraph_batch_free(examples);
   return model;
+}
+
+static inline relgraph_embedder *open_embedder(const relgraph_options *options) {
+  relgraph_embedder *embedder;
+  OK(relgraph_embedder_open(ENCODER, options, &embedder));
+  return embedder;
+}
+
+static inline relgraph_index *index_sample(const relgraph_options *options) {
+  relgraph_batch *examples = open_batch(TRAIN);
+  relgraph_embedder *embedder = open_embedder(options);
+  relgraph_index *index;
+  OK(relgraph_index_new(embedder, &index));
+  OK(relgraph_index_add(index, examples, options));
+  relgraph_embedder_free(embedder);
+  relgraph_batch_free(examples);
+  return index;
 }
 
 // A document that lists the pair of the first places where `head` and `tail` occur.
@@ -108,9 +136,42 @@ static inline void add_and_free(relgraph_batch *batch, relgraph_document *docume
   relgraph_document_free(document);
 }
 
+static inline relgraph_batch *batch_of(relgraph_document *document) {
+  relgraph_batch *batch;
+  OK(relgraph_batch_new(&batch));
+  add_and_free(batch, document);
+  return batch;
+}
+
+// "Geese ate grass", with a chain of `depth` nodes from the geese to the grass.
+static inline relgraph_document *nested(size_t depth) {
+  char *amr = malloc(32 * depth), *end = amr + sprintf(amr, "(g / goose");
+  for (size_t level = 2; level < depth; level++) end += sprintf(end, " :mod (t%zu / thing", level);
+  end += sprintf(end, " :mod (g2 / grass");
+  memset(end, ')', depth);
+
+  relgraph_document *document = pair_in("Geese ate grass", "Geese", "grass");
+  OK(relgraph_document_set_amr(document, amr, (size_t)(end - amr) + depth));
+  free(amr);
+  return document;
+}
+
 static inline relgraph_results *classify(const relgraph_model *model, const relgraph_batch *batch) {
   relgraph_results *results;
   OK(relgraph_classify(model, batch, NULL, &results));
+  return results;
+}
+
+static inline relgraph_results *embed(const relgraph_embedder *embedder,
+                                      const relgraph_batch *batch) {
+  relgraph_results *results;
+  OK(relgraph_embed(embedder, batch, NULL, &results));
+  return results;
+}
+
+static inline relgraph_results *retrieve(const relgraph_index *index, const relgraph_batch *batch) {
+  relgraph_results *results;
+  OK(relgraph_retrieve(index, batch, NULL, &results));
   return results;
 }
 
@@ -120,6 +181,11 @@ static inline void check_same_rows(const relgraph_results *a, const relgraph_res
     SAME(relgraph_row_json(relgraph_results_row(a, i)),
          relgraph_row_json(relgraph_results_row(b, i)));
   }
+}
+
+static inline void check_same_and_free(relgraph_results *found, const relgraph_results *expected) {
+  check_same_rows(found, expected);
+  relgraph_results_free(found);
 }
 
 static inline double number(const relgraph_report *report, const char *key) {

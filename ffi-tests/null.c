@@ -1,4 +1,4 @@
-// NULL for each pointer of each function. tests/ffi/main.rs checks that no function is left out.
+// NULL for each pointer of each function. tests/ffi/header.rs checks that none is left out.
 
 #include "check.h"
 
@@ -9,15 +9,22 @@ static relgraph_options *options;
 static relgraph_document *document;
 static relgraph_batch *batch;
 static relgraph_model *model;
+static relgraph_embedder *embedder;
+static relgraph_index *examples;
+static relgraph_prompter *prompter;
 static relgraph_report *report;
 
 // Outputs that no failed call may write.
 static relgraph_document *no_document;
 static relgraph_batch *no_batch;
 static relgraph_model *no_model;
+static relgraph_embedder *no_embedder;
+static relgraph_index *no_index;
+static relgraph_prompter *no_prompter;
 static relgraph_results *no_results;
 static relgraph_report *no_report;
 static relgraph_text *no_text;
+static const char *no_string;
 static size_t no_size;
 static double no_number;
 
@@ -104,6 +111,92 @@ static void models(void) {
   NEEDS(out, relgraph_experiment("plan.json", NULL, scratch("out"), options, NULL));
 }
 
+static void embedders(void) {
+  NEEDS(folder, relgraph_embedder_open(NULL, options, &no_embedder));
+  NEEDS(out, relgraph_embedder_open(ENCODER, options, NULL));
+  NEEDS(embedder, relgraph_embedder_save(NULL, scratch("embedder")));
+  NEEDS(folder, relgraph_embedder_save(embedder, NULL));
+  NEEDS(embedder, relgraph_embedder_describe(NULL, &no_report));
+  NEEDS(out, relgraph_embedder_describe(embedder, NULL));
+  NEEDS(embedder, relgraph_embed(NULL, batch, options, &no_results));
+  NEEDS(batch, relgraph_embed(embedder, NULL, options, &no_results));
+  NEEDS(out, relgraph_embed(embedder, batch, options, NULL));
+  NEEDS(embedder, relgraph_embed_penman(NULL, "\n", 1, options, &no_results));
+  NEEDS(penman, relgraph_embed_penman(embedder, NULL, 1, options, &no_results));
+  NEEDS(out, relgraph_embed_penman(embedder, "\n", 1, options, NULL));
+  NEEDS(encoder, relgraph_train_embedder(NULL, batch, options, &no_embedder));
+  NEEDS(batch, relgraph_train_embedder(ENCODER, NULL, options, &no_embedder));
+  NEEDS(out, relgraph_train_embedder(ENCODER, batch, options, NULL));
+  NEEDS(encoder, relgraph_train_embedder_penman(NULL, "\n", 1, options, &no_embedder));
+  NEEDS(penman, relgraph_train_embedder_penman(ENCODER, NULL, 1, options, &no_embedder));
+  NEEDS(out, relgraph_train_embedder_penman(ENCODER, "\n", 1, options, NULL));
+}
+
+static void indexes(void) {
+  NEEDS(embedder, relgraph_index_new(NULL, &no_index));
+  NEEDS(out, relgraph_index_new(embedder, NULL));
+  NEEDS(index, relgraph_index_add(NULL, batch, options));
+  NEEDS(examples, relgraph_index_add(examples, NULL, options));
+  NEEDS(folder, relgraph_index_open(NULL, options, &no_index));
+  NEEDS(out, relgraph_index_open(scratch("index"), options, NULL));
+  NEEDS(index, relgraph_index_save(NULL, scratch("index")));
+  NEEDS(folder, relgraph_index_save(examples, NULL));
+  NEEDS(folder, relgraph_index_check_destination(NULL));
+  NEEDS(index, relgraph_index_describe(NULL, &no_report));
+  NEEDS(out, relgraph_index_describe(examples, NULL));
+  NEEDS(index, relgraph_retrieve(NULL, batch, options, &no_results));
+  NEEDS(batch, relgraph_retrieve(examples, NULL, options, &no_results));
+  NEEDS(out, relgraph_retrieve(examples, batch, options, NULL));
+}
+
+static void prompters(void) {
+  NEEDS(index, relgraph_prompter_new(NULL, options, &no_prompter));
+  NEEDS(out, relgraph_prompter_new(examples, options, NULL));
+  NEEDS(prompter, relgraph_prompt(NULL, examples, batch, options, &no_results));
+  NEEDS(index, relgraph_prompt(prompter, NULL, batch, options, &no_results));
+  NEEDS(batch, relgraph_prompt(prompter, examples, NULL, options, &no_results));
+  NEEDS(out, relgraph_prompt(prompter, examples, batch, options, NULL));
+  NEEDS(prompter, relgraph_prompter_read(NULL, "a", 1, 0, &no_string, &no_string));
+  NEEDS(answer, relgraph_prompter_read(prompter, NULL, 1, 0, &no_string, &no_string));
+  NEEDS(label, relgraph_prompter_read(prompter, "a", 1, 0, NULL, &no_string));
+  NEEDS(found, relgraph_prompter_read(prompter, "a", 1, 0, &no_string, NULL));
+}
+
+// Each call gets past its NULL options to the next mistake, or has nothing to do.
+static void default_options(void) {
+  relgraph_batch *empty = read_batch(""), *aligned;
+  FAILS(relgraph_model_open("absent", NULL, &no_model), MODEL, "absent");
+  FAILS(relgraph_embedder_open("absent", NULL, &no_embedder), MODEL, "absent");
+  FAILS(relgraph_index_open("absent", NULL, &no_index), MODEL, "absent");
+  FAILS(relgraph_fit("absent", batch, NULL, NULL, &no_model), MODEL, "absent");
+  FAILS(relgraph_train("absent", batch, NULL, NULL, &no_model), MODEL, "absent");
+  FAILS(relgraph_train_embedder("absent", batch, NULL, &no_embedder), MODEL, "absent");
+  FAILS(relgraph_train_embedder_penman("absent", "(a / a)\n(b / b)", 15, NULL, &no_embedder), MODEL,
+        "absent");
+  FAILS(relgraph_experiment("absent", NULL, scratch("out"), NULL, &no_report), IO, "absent");
+  FAILS(relgraph_convert("semeval", "absent", NULL, &no_batch, &no_report), IO, "absent");
+  FAILS(relgraph_index_add(examples, empty, NULL), INPUT, "no labelled pairs");
+  FAILS(relgraph_evaluate(model, empty, NULL, &no_report), INPUT, "no labelled pairs");
+  FAILS(relgraph_evaluate_labels(NULL, NULL, 0, NULL, &no_report), INPUT, "no labelled pairs");
+
+  relgraph_results *results[6];
+  OK(relgraph_classify(model, empty, NULL, &results[0]));
+  OK(relgraph_embed(embedder, empty, NULL, &results[1]));
+  OK(relgraph_embed_penman(embedder, NULL, 0, NULL, &results[2]));
+  OK(relgraph_retrieve(examples, empty, NULL, &results[3]));
+  OK(relgraph_prompt(prompter, examples, empty, NULL, &results[4]));
+  OK(relgraph_trim(empty, NULL, &results[5]));
+  for (size_t i = 0; i < COUNT(results); i++) {
+    CHECK(results[i] && relgraph_results_count(results[i]) == 0);
+    relgraph_results_free(results[i]);
+  }
+  relgraph_report *coverage;
+  OK(relgraph_align(empty, NULL, &aligned, &coverage));
+  relgraph_report_free(coverage);
+  relgraph_batch_free(aligned);
+  relgraph_batch_free(empty);
+}
+
 static void reports(void) {
   NEEDS(report, relgraph_report_number(NULL, "layers", &no_number));
   NEEDS(key, relgraph_report_number(report, NULL, &no_number));
@@ -148,11 +241,14 @@ static void accessors(void) {
       relgraph_row_error(NULL),        relgraph_row_json(NULL),       relgraph_row_id(NULL),
       relgraph_row_head_text(NULL),    relgraph_row_tail_text(NULL),  relgraph_row_label(NULL),
       relgraph_row_top_label(NULL, 0), relgraph_row_note(NULL, 0),    relgraph_row_path(NULL),
-      relgraph_report_error(NULL, 0),  relgraph_report_json(NULL)};
+      relgraph_report_error(NULL, 0),  relgraph_report_json(NULL),    relgraph_row_vector(NULL),
+      relgraph_row_neighbour(NULL, 0), relgraph_row_context(NULL),    relgraph_row_prompt(NULL),
+      relgraph_row_system_prompt(NULL)};
   for (size_t i = 0; i < COUNT(pointers); i++) CHECK(pointers[i] == NULL);
   size_t counts[] = {relgraph_text_length(NULL), relgraph_document_entity_count(NULL),
                      relgraph_batch_count(NULL), relgraph_model_label_count(NULL),
-                     relgraph_results_count(NULL)};
+                     relgraph_results_count(NULL), relgraph_embedder_width(NULL),
+                     relgraph_index_count(NULL), relgraph_row_vector_length(NULL)};
   for (size_t i = 0; i < COUNT(counts); i++) CHECK(counts[i] == 0);
   size_t indices[] = {relgraph_row_document(NULL), relgraph_row_head(NULL), relgraph_row_tail(NULL),
                       relgraph_row_edges(NULL), relgraph_document_relation_count(NULL)};
@@ -168,6 +264,9 @@ static void frees(void) {
   relgraph_document_free(NULL);
   relgraph_batch_free(NULL);
   relgraph_model_free(NULL);
+  relgraph_embedder_free(NULL);
+  relgraph_index_free(NULL);
+  relgraph_prompter_free(NULL);
   relgraph_results_free(NULL);
   relgraph_report_free(NULL);
 }
@@ -177,20 +276,32 @@ int main(void) {
   document = pair_in("Ada met Bob.", "Ada", "Bob");
   batch = open_batch(TRAIN);
   model = fit_sample(options);
+  OK(relgraph_options_set(options, "by", "graph"));
+  embedder = open_embedder(options);
+  examples = index_sample(options);
+  OK(relgraph_prompter_new(examples, NULL, &prompter));
   OK(relgraph_model_describe(model, &report));
 
   settings();
   documents();
   batches();
   models();
+  embedders();
+  indexes();
+  prompters();
+  default_options();
   reports();
   graphs();
   accessors();
   frees();
   CHECK(!no_document && !no_batch && !no_model && !no_results && !no_report && !no_text);
+  CHECK(!no_embedder && !no_index && !no_prompter && !no_string);
   CHECK(no_size == 0 && no_number == 0);
 
   relgraph_report_free(report);
+  relgraph_prompter_free(prompter);
+  relgraph_index_free(examples);
+  relgraph_embedder_free(embedder);
   relgraph_model_free(model);
   relgraph_batch_free(batch);
   relgraph_document_free(document);

@@ -64,6 +64,26 @@ static void a_long_batch_keeps_its_order(relgraph_options *options, const relgra
   relgraph_batch_free(batch);
 }
 
+static void retrieval_stops(const relgraph_options *cancelled, const relgraph_batch *batch) {
+  relgraph_options *options = option("by", "graph");
+  OK(relgraph_options_set(options, "shots", "1"));
+  relgraph_embedder *embedder = open_embedder(options), *no_embedder;
+  relgraph_index *index = index_sample(options);
+  relgraph_prompter *prompter;
+  OK(relgraph_prompter_new(index, NULL, &prompter));
+  relgraph_results *none;
+  FAILS(relgraph_train_embedder(ENCODER, batch, cancelled, &no_embedder), CANCELLED, "cancelled");
+  FAILS(relgraph_embed(embedder, batch, cancelled, &none), CANCELLED, "cancelled");
+  FAILS(relgraph_embed_penman(embedder, SIZED("(a / a)"), cancelled, &none), CANCELLED, "cancel");
+  FAILS(relgraph_index_add(index, batch, cancelled), CANCELLED, "cancelled");
+  FAILS(relgraph_retrieve(index, batch, cancelled, &none), CANCELLED, "cancelled");
+  FAILS(relgraph_prompt(prompter, index, batch, cancelled, &none), CANCELLED, "cancelled");
+  relgraph_prompter_free(prompter);
+  relgraph_index_free(index);
+  relgraph_embedder_free(embedder);
+  relgraph_options_free(options);
+}
+
 static void every_long_call_stops(relgraph_options *options, const relgraph_model *model) {
   relgraph_cancel *cancel;
   OK(relgraph_cancel_new(&cancel));
@@ -84,6 +104,7 @@ static void every_long_call_stops(relgraph_options *options, const relgraph_mode
   FAILS(relgraph_trim(batch, options, &no_results), CANCELLED, "cancelled");
   FAILS(relgraph_align(batch, options, &no_batch, &no_report), CANCELLED, "cancelled");
   FAILS(relgraph_convert("documents", TRAIN, options, &no_batch, &no_report), CANCELLED, "cancel");
+  retrieval_stops(options, batch);
   CHECK(seen.reports == 1 && !no_model && !no_results && !no_batch && !no_report);
   relgraph_batch_free(batch);
 }

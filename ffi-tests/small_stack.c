@@ -7,19 +7,6 @@
 
 enum { DEEPEST = 1000 };
 
-// "Geese ate grass", with a chain of `depth` nodes from the geese to the grass.
-static relgraph_document *nested(int depth) {
-  static char amr[32 * DEEPEST];
-  char *end = amr + sprintf(amr, "(g / goose");
-  for (int level = 2; level < depth; level++) end += sprintf(end, " :mod (t%d / thing", level);
-  end += sprintf(end, " :mod (g2 / grass");
-  memset(end, ')', (size_t)depth);
-
-  relgraph_document *document = pair_in("Geese ate grass", "Geese", "grass");
-  OK(relgraph_document_set_amr(document, amr, (size_t)(end + depth - amr)));
-  return document;
-}
-
 static void train(const relgraph_batch *batch) {
   relgraph_batch *examples = open_batch(TRAIN);
   relgraph_options *options = option("shots", "1");
@@ -36,6 +23,36 @@ static void train(const relgraph_batch *batch) {
   relgraph_model_free(model);
   relgraph_options_free(options);
   relgraph_batch_free(examples);
+}
+
+static void embed_and_retrieve(const relgraph_batch *batch, const char *by) {
+  relgraph_options *options = option("by", by);
+  OK(relgraph_options_set(options, "shots", "1"));
+  relgraph_embedder *embedder = open_embedder(options);
+  relgraph_results *results = embed(embedder, batch);
+  CHECK(relgraph_row_vector(relgraph_results_row(results, 0)) != NULL);
+  IS_ERROR(relgraph_row_error(relgraph_results_row(results, 1)), LIMIT, "1000");
+
+  relgraph_index *index = index_sample(options);
+  relgraph_prompter *prompter;
+  OK(relgraph_index_save(index, scratch("index")));
+  OK(relgraph_index_open(scratch("index"), NULL, &index));
+  OK(relgraph_prompter_new(index, NULL, &prompter));
+  OK(relgraph_prompt(prompter, index, batch, NULL, &results));
+  CHECK(strstr(relgraph_row_prompt(relgraph_results_row(results, 0)), "Geese ate grass") != NULL);
+}
+
+static void bare_graphs(void) {
+  relgraph_text *amr;
+  OK(relgraph_document_amr(nested(DEEPEST), &amr));
+  char *graphs;
+  CHECK(asprintf(&graphs, "%s\n\n(f / fly-01)", relgraph_text_data(amr)) > 0);
+  relgraph_options *options = option("epochs", "1");
+  relgraph_embedder *embedder;
+  relgraph_results *results;
+  OK(relgraph_train_embedder_penman(ENCODER, SIZED(graphs), options, &embedder));
+  OK(relgraph_embed_penman(embedder, SIZED(graphs), NULL, &results));
+  CHECK(relgraph_row_vector(relgraph_results_row(results, 0)) != NULL);
 }
 
 static void *work(void *unused) {
@@ -60,6 +77,9 @@ static void *work(void *unused) {
   CHECK(relgraph_row_label(relgraph_results_row(results, 0)) != NULL);
   IS_ERROR(relgraph_row_error(relgraph_results_row(results, 1)), LIMIT, "1000");
   train(batch);
+  embed_and_retrieve(batch, "path");
+  embed_and_retrieve(batch, "graph");
+  bare_graphs();
 
   relgraph_results_free(results);
   relgraph_model_free(model);

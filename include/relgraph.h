@@ -11,6 +11,8 @@
 // - Text is UTF-8 and is checked. Contents come with their length in bytes; names end with a NUL.
 // - Threads may share a handle through `const` pointers. A call that takes it without `const`
 //   must be the only one that is using it.
+// - A model, an embedder and an index compute on threads of their own. A forked child is refused
+//   its parent's, and opens them again.
 
 #ifndef RELGRAPH_H
 #define RELGRAPH_H
@@ -38,7 +40,7 @@
 // Input past one of the stated limits.
 #define RELGRAPH_ERROR_LIMIT 3
 
-// A model or encoder folder that is damaged or unsupported.
+// A model, index or encoder folder that is damaged or unsupported.
 #define RELGRAPH_ERROR_MODEL 4
 
 // The requested device cannot be used.
@@ -63,14 +65,25 @@ typedef struct relgraph_cancel relgraph_cancel;
 // A text with its entities, pairs and graphs. Threads may share it once it is built.
 typedef struct relgraph_document relgraph_document;
 
+// An encoder that makes vectors, with its own pool of threads. It never changes, so threads may
+// share it.
+typedef struct relgraph_embedder relgraph_embedder;
+
 // A failure. It never changes, so threads may share it.
 typedef struct relgraph_error relgraph_error;
+
+// Labelled pairs, their vectors, and the embedder that made them. Threads may share it while none
+// is adding to it.
+typedef struct relgraph_index relgraph_index;
 
 // A loaded model, with its own pool of threads. It never changes, so threads may share it.
 typedef struct relgraph_model relgraph_model;
 
 // Settings for any call, which reads those that concern it. Threads may share it once it is set.
 typedef struct relgraph_options relgraph_options;
+
+// The wording of prompts for one set of labels. It never changes, so threads may share it.
+typedef struct relgraph_prompter relgraph_prompter;
 
 // A call's figures as a JSON object, and the errors that it went on after. A `key` names a value
 // in it, such as "macro_f1" or "labels/0/recall". It never changes, so threads may share it.
@@ -80,8 +93,8 @@ typedef struct relgraph_report relgraph_report;
 // may share it.
 typedef struct relgraph_results relgraph_results;
 
-// One line of results. It belongs to its `relgraph_results`. What it lacks, such as the label of
-// a bad document, reads as it does for a NULL row.
+// One line of results, or a neighbour in one. It belongs to its `relgraph_results`. What it lacks,
+// such as the label of a bad document, reads as it does for a NULL row.
 typedef struct relgraph_row relgraph_row;
 
 // A string of any length. It never changes, so threads may share it.
@@ -89,7 +102,8 @@ typedef struct relgraph_text relgraph_text;
 
 // How far a call has come. Only the library makes one, and later versions may add fields.
 typedef struct {
-  // Pairs when learning, counting each once an epoch; runs in an experiment; else documents.
+  // Pairs or graphs when learning or indexing, counting each once an epoch; runs in an
+  // experiment; else documents.
   size_t done;
   // What `done` will reach unless training stops early, or 0 if that is not known.
   size_t total;
@@ -265,7 +279,7 @@ relgraph_error *relgraph_model_open(const char *folder,
 // Saves to a new or empty folder, or in place of an earlier model, which a failure leaves whole.
 relgraph_error *relgraph_model_save(const relgraph_model *model, const char *folder);
 
-// Fails if `relgraph_model_save` would refuse the folder. Worth asking before a long run.
+// Fails if saving a model or an embedder would refuse the folder. Worth asking before a long run.
 relgraph_error *relgraph_model_check_destination(const char *folder);
 
 size_t relgraph_model_label_count(const relgraph_model *model);
@@ -284,6 +298,38 @@ relgraph_error *relgraph_classify(const relgraph_model *model,
                                   const relgraph_batch *batch,
                                   const relgraph_options *options,
                                   relgraph_results **out);
+
+// Loads a Hugging Face checkpoint or any relgraph model. Options: by, layers, lowercase, and
+// those of `relgraph_model_open`.
+relgraph_error *relgraph_embedder_open(const char *folder,
+                                       const relgraph_options *options,
+                                       relgraph_embedder **out);
+
+// Saves it as `relgraph_model_save` does a model.
+relgraph_error *relgraph_embedder_save(const relgraph_embedder *embedder, const char *folder);
+
+// The length of each of its vectors.
+size_t relgraph_embedder_width(const relgraph_embedder *embedder);
+
+// Reports `by` and `width`.
+relgraph_error *relgraph_embedder_describe(const relgraph_embedder *embedder,
+                                           relgraph_report **out);
+
+void relgraph_embedder_free(relgraph_embedder *embedder);
+
+// Gives each pair a vector. A bad document gets a row with its error.
+relgraph_error *relgraph_embed(const relgraph_embedder *embedder,
+                               const relgraph_batch *batch,
+                               const relgraph_options *options,
+                               relgraph_results **out);
+
+// Gives each graph of a Penman text a row with its vector or its error. The embedder's "by" must
+// be "graph".
+relgraph_error *relgraph_embed_penman(const relgraph_embedder *embedder,
+                                      const char *penman,
+                                      size_t length,
+                                      const relgraph_options *options,
+                                      relgraph_results **out);
 
 // Learns the labels of `examples` in closed form, on the frozen encoder in the folder `encoder`.
 // Fails, listing them, if any documents are bad. The pairs of `unlabelled`, which may be NULL,
@@ -305,6 +351,85 @@ relgraph_error *relgraph_train(const char *encoder,
                                const relgraph_options *options,
                                relgraph_model **out);
 
+// Trains an embedder on the AMR graphs of documents, and reads no labels. "arch" is "tagsim", the
+// default, for the paths between entities, or "amrsim" for whole graphs. `encoder` may hold an
+// embedder to train further. Fails, listing them, if any documents are bad. Options: arch,
+// objective, paper, epochs, batch-size, learning-rate, seed, checkpoint, checkpoint-interval,
+// layers, lowercase, and those of `relgraph_model_open`.
+relgraph_error *relgraph_train_embedder(const char *encoder,
+                                        const relgraph_batch *batch,
+                                        const relgraph_options *options,
+                                        relgraph_embedder **out);
+
+// Likewise on the whole graphs of a Penman text. Fails at the first that cannot be read.
+relgraph_error *relgraph_train_embedder_penman(const char *encoder,
+                                               const char *penman,
+                                               size_t length,
+                                               const relgraph_options *options,
+                                               relgraph_embedder **out);
+
+// Makes an empty index, which shares the embedder and its threads, and may outlive the handle.
+relgraph_error *relgraph_index_new(const relgraph_embedder *embedder, relgraph_index **out);
+
+// Embeds and keeps the labelled pairs of `examples` that it does not have yet. Fails, listing
+// them, if any documents are bad. Options: negatives, none-label, shots, seed.
+relgraph_error *relgraph_index_add(relgraph_index *index,
+                                   const relgraph_batch *examples,
+                                   const relgraph_options *options);
+
+// Loads a saved index. Options: those of `relgraph_model_open`.
+relgraph_error *relgraph_index_open(const char *folder,
+                                    const relgraph_options *options,
+                                    relgraph_index **out);
+
+// Saves to a new or empty folder, or in place of an earlier index, which a failure leaves whole.
+relgraph_error *relgraph_index_save(const relgraph_index *index, const char *folder);
+
+// Fails if `relgraph_index_save` would refuse the folder.
+relgraph_error *relgraph_index_check_destination(const char *folder);
+
+// The number of labelled pairs.
+size_t relgraph_index_count(const relgraph_index *index);
+
+// Reports `pairs`, `labels`, `none_label`, `negatives`, `by` and `width`.
+relgraph_error *relgraph_index_describe(const relgraph_index *index, relgraph_report **out);
+
+void relgraph_index_free(relgraph_index *index);
+
+// Finds the neighbours of each pair, and labels it by their vote. A pair is never its own
+// neighbour. A bad document gets a row with its error. Options: k, random, seed.
+relgraph_error *relgraph_retrieve(const relgraph_index *index,
+                                  const relgraph_batch *batch,
+                                  const relgraph_options *options,
+                                  relgraph_results **out);
+
+// Prepares for the labels that `index` has now. Options: descriptions, template, budget, system,
+// agreement.
+relgraph_error *relgraph_prompter_new(const relgraph_index *index,
+                                      const relgraph_options *options,
+                                      relgraph_prompter **out);
+
+// Like `relgraph_retrieve`, with a prompt in each row. A pair that does not fit the budget has an
+// error instead, and one whose neighbours reach the "agreement" has neither: its label stands.
+// Unlisted pairs get a row whatever their vote.
+relgraph_error *relgraph_prompt(const relgraph_prompter *prompter,
+                                const relgraph_index *index,
+                                const relgraph_batch *batch,
+                                const relgraph_options *options,
+                                relgraph_results **out);
+
+// Finds the label that an LLM's `answer` names. `is_cut_off` is not 0 if the limit on tokens ended
+// it. `label` becomes NULL for a miss, which never means "no relation". `found` becomes "exact",
+// "within", "several", "no_label" or "no_answer". Both live as long as the prompter.
+relgraph_error *relgraph_prompter_read(const relgraph_prompter *prompter,
+                                       const char *answer,
+                                       size_t length,
+                                       uint32_t is_cut_off,
+                                       const char **label,
+                                       const char **found);
+
+void relgraph_prompter_free(relgraph_prompter *prompter);
+
 size_t relgraph_results_count(const relgraph_results *results);
 
 // The row at `index`, and NULL past the last.
@@ -312,13 +437,13 @@ const relgraph_row *relgraph_results_row(const relgraph_results *results, size_t
 
 void relgraph_results_free(relgraph_results *results);
 
-// Why the row's document has no answers, or NULL if the row is a pair. Do not free it.
+// Why the row has no answer, or NULL if it has one. Do not free it.
 const relgraph_error *relgraph_row_error(const relgraph_row *row);
 
 // The line that the command line prints, without its newline.
 const char *relgraph_row_json(const relgraph_row *row);
 
-// The index of the row's document in its batch.
+// The index of the row's document in its batch, or of its graph in its Penman text.
 size_t relgraph_row_document(const relgraph_row *row);
 
 // The id of the row's document.
@@ -334,10 +459,11 @@ const char *relgraph_row_head_text(const relgraph_row *row);
 
 const char *relgraph_row_tail_text(const relgraph_row *row);
 
-// The likeliest label of a classified pair.
+// A classified pair's likeliest label, a retrieved pair's vote, or a neighbour's own label.
 const char *relgraph_row_label(const relgraph_row *row);
 
-// The probability of that label.
+// That label's probability, its share of the vote, or the neighbour's cosine with the pair, which
+// is NaN if it was drawn at random.
 float relgraph_row_score(const relgraph_row *row);
 
 // The labels that the option "top" asked for, best first, and NULL past the last.
@@ -353,6 +479,24 @@ const char *relgraph_row_path(const relgraph_row *row);
 
 // The length of that path.
 size_t relgraph_row_edges(const relgraph_row *row);
+
+// The vector of an embedded pair or graph. Its norm is 1, so a dot product is a cosine.
+const float *relgraph_row_vector(const relgraph_row *row);
+
+// The number of values in that vector.
+size_t relgraph_row_vector_length(const relgraph_row *row);
+
+// The neighbours of a retrieved pair, nearest first, and NULL past the last.
+const relgraph_row *relgraph_row_neighbour(const relgraph_row *row, size_t rank);
+
+// The sentences that hold a neighbour's entities.
+const char *relgraph_row_context(const relgraph_row *row);
+
+// The user's message for a prompted pair.
+const char *relgraph_row_prompt(const relgraph_row *row);
+
+// The system's message, if the option "system" asked for one.
+const char *relgraph_row_system_prompt(const relgraph_row *row);
 
 // The whole object on one line.
 const char *relgraph_report_json(const relgraph_report *report);

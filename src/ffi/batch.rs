@@ -10,13 +10,9 @@ use super::arguments::{array, give, item, required, to_json, utf8};
 use super::document::Document;
 use super::error::Error;
 use super::guard::guard;
-use super::progress::Watch;
 use super::text::Text;
 use crate::document::{BadDocument, Reader};
 use crate::{ErrorKind, Result};
-
-/// Documents between two reports of progress.
-pub(super) const CHUNK: usize = 1024;
 
 /// A document, or what stands in its place.
 pub(super) type Entry = Result<crate::Document, BadDocument>;
@@ -33,20 +29,6 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Calls `work` on each run of entries, with the index of its first.
-    pub(super) fn each_chunk(
-        &self,
-        watch: &Watch,
-        mut work: impl FnMut(usize, &[Entry]),
-    ) -> Result<()> {
-        let total = self.entries.len();
-        for (first, chunk) in (0..).step_by(CHUNK).zip(self.entries.chunks(CHUNK)) {
-            watch.reach(first, total)?;
-            work(first, chunk);
-        }
-        watch.reach(total, total)
-    }
-
     /// Names the batch's file in an error that is about its documents.
     pub(super) fn blame(&self, error: crate::Error) -> crate::Error {
         match (&self.file, error.kind()) {

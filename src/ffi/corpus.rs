@@ -4,10 +4,11 @@ use safer_ffi::prelude::*;
 use serde_json::json;
 
 use super::arguments::{give, required, utf8};
-use super::batch::{Batch, CHUNK};
+use super::batch::Batch;
 use super::error::Error;
 use super::guard::guard;
 use super::options::Options;
+use super::progress::CHUNK;
 use super::report::Report;
 use crate::document::corpus::{Item, convert};
 

@@ -15,7 +15,7 @@ pub const RELGRAPH_ERROR_ARGUMENT: u32 = 1;
 pub const RELGRAPH_ERROR_INPUT: u32 = 2;
 /// Input past one of the stated limits.
 pub const RELGRAPH_ERROR_LIMIT: u32 = 3;
-/// A model or encoder folder that is damaged or unsupported.
+/// A model, index or encoder folder that is damaged or unsupported.
 pub const RELGRAPH_ERROR_MODEL: u32 = 4;
 /// The requested device cannot be used.
 pub const RELGRAPH_ERROR_DEVICE: u32 = 5;

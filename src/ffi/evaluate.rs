@@ -40,12 +40,13 @@ pub extern "C" fn relgraph_evaluate(
     out: Option<Out<'_, repr_c::Box<Report>>>,
 ) -> Option<repr_c::Box<Error>> {
     guard(|| {
-        let (model, batch) = (&required(model, "model")?.inner, required(batch, "batch")?);
+        let (model, batch) = (required(model, "model")?.inner.get()?, required(batch, "batch")?);
         let (options, out) = (Options::or_default(options), required(out, "out")?);
         let (mut evaluation, mut errors) = (Evaluation::default(), Vec::new());
-        batch.each_chunk(&options.watch, |_, chunk| {
+        options.watch.each_chunk(&batch.entries, |_, chunk| {
             let faults = evaluation.add_documents(model, chunk, options.listed_only);
             errors.extend(faults.iter().map(|bad| batch.error(bad)));
+            Ok(())
         })?;
         let explain = |error: crate::Error| match errors.first() {
             // With nothing to score, the first bad document is the likely cause.

@@ -11,7 +11,8 @@ use super::error::Error;
 use super::guard::guard;
 use super::options::Options;
 use super::report::Report;
-use super::results::{Results, Row};
+use super::results::Results;
+use super::row::Row;
 use super::text::Text;
 use crate::document::{BadDocument, GraphKind};
 use crate::graph::align::{Coverage, align_penman};
@@ -70,8 +71,9 @@ pub extern "C" fn relgraph_align(
             coverage += document.align().map_err(|error| BadDocument::new(&document, error))?;
             Ok(document)
         };
-        batch.each_chunk(&Options::or_default(options).watch, |_, chunk| {
+        Options::or_default(options).watch.each_chunk(&batch.entries, |_, chunk| {
             entries.extend(chunk.iter().map(&mut align));
+            Ok(())
         })?;
         let aligned = Batch { entries, file: batch.file.clone() };
         let faults = aligned.entries.iter().filter_map(|entry| entry.as_ref().err());
@@ -86,7 +88,9 @@ fn trim(index: usize, entry: &Entry, kind: Option<GraphKind>) -> Result<Vec<Row>
     let bad = |error| BadDocument::new(document, error);
     let analysis = document.analyze(&[kind]).map_err(bad)?;
     let pairs = analysis.pairs().map_err(bad)?.into_iter();
-    Ok(pairs.map(|pair| Row::trimmed(index, &analysis.trim(kind, pair.head, pair.tail))).collect())
+    Ok(pairs
+        .map(|pair| Row::trimmed(index, document, &analysis.trim(kind, pair.head, pair.tail)))
+        .collect())
 }
 
 /// Finds the path between the entities of each pair. A bad document gets a row with its error.
@@ -106,11 +110,12 @@ pub extern "C" fn relgraph_trim(
             Graphs::None => return Err(invalid("trimming needs a graph: use auto, dep or amr")),
         };
         let mut rows = Vec::new();
-        batch.each_chunk(&options.watch, |first, chunk| {
+        options.watch.each_chunk(&batch.entries, |first, chunk| {
             for (index, entry) in (first..).zip(chunk) {
                 let failed = |bad| vec![Row::failed(index, batch, &bad)];
                 rows.extend(trim(index, entry, kind).unwrap_or_else(failed));
             }
+            Ok(())
         })?;
         give(out, Results { rows })
     })

@@ -28,6 +28,14 @@ pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> Option<repr_c::Box<Err
     Some(Box::new(Error::from(error)).into())
 }
 
+/// Frees a handle that holds threads or a device's memory, whose libraries might panic.
+pub(super) fn release<T>(handle: T) {
+    guard(|| {
+        drop(handle);
+        Ok(())
+    });
+}
+
 /// Other Rust code in a statically linked host may share the hook, and its panics are not ours.
 fn silence_own_panics() {
     let earlier = panic::take_hook();

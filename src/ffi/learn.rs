@@ -1,15 +1,20 @@
-//! Learning a model from labelled documents.
+//! Learning a model from labelled documents, and an embedder from graphs.
+
+use std::ffi::c_char;
 
 use safer_ffi::prelude::*;
 
-use super::arguments::{give, required, utf8};
+use super::arguments::{contents, give, required, utf8};
 use super::batch::Batch;
+use super::embedder::Embedder;
 use super::error::Error;
 use super::guard::guard;
 use super::model::Model;
 use super::options::Options;
 use crate::Result;
-use crate::learn::{Examples, fit, train};
+use crate::graph::penman;
+use crate::learn::{Examples, GraphCorpus, all_or_list, fit, train, train_embedder};
+use crate::model::AsDocument;
 
 fn select<'a>(batch: &'a Batch, options: &Options) -> Result<Examples<'a>> {
     Examples::select(&batch.entries, &options.examples).map_err(|error| batch.blame(error))
@@ -71,5 +76,51 @@ pub extern "C" fn relgraph_train(
         let model =
             train(&examples, dev.transpose()?.as_ref(), &encoder, training, runtime, observer);
         give(out, Model::from(model.map_err(|error| batch.blame(error))?))
+    })
+}
+
+fn learn_graphs(encoder: &str, corpus: &GraphCorpus, options: &Options) -> Result<Embedder> {
+    let Options { training, runtime, watch, .. } = options;
+    let observer = &mut |at| watch.observe(at);
+    train_embedder(corpus, &options.encoder(encoder), training, runtime, observer).map(Into::into)
+}
+
+/// Trains an embedder on the AMR graphs of documents, and reads no labels. "arch" is "tagsim", the
+/// default, for the paths between entities, or "amrsim" for whole graphs. `encoder` may hold an
+/// embedder to train further. Fails, listing them, if any documents are bad. Options: arch,
+/// objective, paper, epochs, batch-size, learning-rate, seed, checkpoint, checkpoint-interval,
+/// layers, lowercase, and those of `relgraph_model_open`.
+#[ffi_export]
+pub extern "C" fn relgraph_train_embedder(
+    encoder: Option<char_p::Ref<'_>>,
+    batch: Option<&Batch>,
+    options: Option<&Options>,
+    out: Option<Out<'_, repr_c::Box<Embedder>>>,
+) -> Option<repr_c::Box<Error>> {
+    guard(|| {
+        let (options, out) = (Options::or_default(options), required(out, "out")?);
+        let (encoder, batch) = (utf8(encoder, "encoder")?, required(batch, "batch")?);
+        let embedder = all_or_list(batch.entries.iter().map(AsDocument::as_document))
+            .and_then(|all| learn_graphs(encoder, &GraphCorpus::Documents(&all), &options));
+        give(out, embedder.map_err(|error| batch.blame(error))?)
+    })
+}
+
+/// Likewise on the whole graphs of a Penman text. Fails at the first that cannot be read.
+#[ffi_export]
+pub unsafe extern "C" fn relgraph_train_embedder_penman(
+    encoder: Option<char_p::Ref<'_>>,
+    penman: *const c_char,
+    length: usize,
+    options: Option<&Options>,
+    out: Option<Out<'_, repr_c::Box<Embedder>>>,
+) -> Option<repr_c::Box<Error>> {
+    guard(|| {
+        let (options, out) = (Options::or_default(options), required(out, "out")?);
+        let encoder = utf8(encoder, "encoder")?;
+        // SAFETY: the caller gives the length.
+        let records = penman::records(unsafe { contents(penman, length, "penman") }?);
+        let graphs: Vec<_> = records.map(|record| record.parse()).collect::<Result<_>>()?;
+        give(out, learn_graphs(encoder, &GraphCorpus::Graphs(&graphs), &options)?)
     })
 }

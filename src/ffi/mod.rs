@@ -6,6 +6,7 @@
 
 mod arguments;
 mod guard;
+mod pooled;
 
 // In the order of the header.
 mod error;
@@ -24,7 +25,15 @@ mod batch;
 
 mod model;
 
+mod embedder;
+
 mod learn;
+
+mod index;
+
+mod prompter;
+
+mod row;
 
 mod results;
 

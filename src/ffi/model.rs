@@ -6,24 +6,27 @@ use safer_ffi::prelude::*;
 use serde_json::json;
 
 use super::arguments::{c_string, give, lend, required, utf8};
-use super::batch::Batch;
+use super::batch::{Batch, Entry};
 use super::error::Error;
-use super::guard::guard;
+use super::guard::{guard, release};
 use super::options::Options;
+use super::pooled::Pooled;
 use super::report::Report;
-use super::results::{Results, Row};
+use super::results::Results;
+use super::row::Row;
 
 /// A loaded model, with its own pool of threads. It never changes, so threads may share it.
 #[derive_ReprC]
 #[repr(opaque)]
 pub struct Model {
-    pub(super) inner: crate::Model,
+    pub(super) inner: Pooled<crate::Model>,
     labels: Vec<CString>,
 }
 
 impl From<crate::Model> for Model {
     fn from(inner: crate::Model) -> Self {
-        Self { labels: inner.labels().iter().map(|label| c_string(label)).collect(), inner }
+        let labels = inner.labels().iter().map(|label| c_string(label)).collect();
+        Self { labels, inner: Pooled::new(inner) }
     }
 }
 
@@ -46,10 +49,10 @@ pub extern "C" fn relgraph_model_save(
     model: Option<&Model>,
     folder: Option<char_p::Ref<'_>>,
 ) -> Option<repr_c::Box<Error>> {
-    guard(|| required(model, "model")?.inner.save(utf8(folder, "folder")?))
+    guard(|| required(model, "model")?.inner.get()?.save(utf8(folder, "folder")?))
 }
 
-/// Fails if `relgraph_model_save` would refuse the folder. Worth asking before a long run.
+/// Fails if saving a model or an embedder would refuse the folder. Worth asking before a long run.
 #[ffi_export]
 pub extern "C" fn relgraph_model_check_destination(
     folder: Option<char_p::Ref<'_>>,
@@ -75,7 +78,7 @@ pub extern "C" fn relgraph_model_describe(
     out: Option<Out<'_, repr_c::Box<Report>>>,
 ) -> Option<repr_c::Box<Error>> {
     guard(|| {
-        let model = &required(model, "model")?.inner;
+        let model = required(model, "model")?.inner.idle();
         let description = json!({
             "labels": model.labels(),
             "none_label": model.none_label(),
@@ -90,10 +93,7 @@ pub extern "C" fn relgraph_model_describe(
 
 #[ffi_export]
 pub extern "C" fn relgraph_model_free(model: Option<repr_c::Box<Model>>) {
-    guard(|| {
-        drop(model);
-        Ok(())
-    });
+    release(model);
 }
 
 /// Names the relation of each pair. A bad document gets a row with its error, and the rest are
@@ -106,19 +106,9 @@ pub extern "C" fn relgraph_classify(
     out: Option<Out<'_, repr_c::Box<Results>>>,
 ) -> Option<repr_c::Box<Error>> {
     guard(|| {
-        let (model, batch) = (required(model, "model")?, required(batch, "batch")?);
+        let (model, batch) = (required(model, "model")?.inner.get()?, required(batch, "batch")?);
         let (options, out) = (Options::or_default(options), required(out, "out")?);
-        let mut rows = Vec::new();
-        batch.each_chunk(&options.watch, |first, chunk| {
-            let answers = model.inner.classify(chunk, options.top);
-            for ((index, entry), answer) in (first..).zip(chunk).zip(&answers) {
-                match (entry, answer) {
-                    (Ok(document), Ok(predictions)) => rows
-                        .extend(predictions.iter().map(|it| Row::classified(index, document, it))),
-                    (Err(bad), _) | (_, Err(bad)) => rows.push(Row::failed(index, batch, bad)),
-                }
-            }
-        })?;
-        give(out, Results { rows })
+        let classify = |chunk: &[Entry]| model.classify(chunk, options.top);
+        give(out, Results::of(batch, &options.watch, classify, Row::classified)?)
     })
 }

@@ -14,6 +14,9 @@ use super::guard::guard;
 use super::progress::Watch;
 use crate::document::corpus::{self, Direction, LabelMap, Pairing};
 use crate::learn::{EncoderOptions, ExampleOptions, TrainOptions};
+use crate::model::By;
+use crate::retrieve::RetrieveOptions;
+use crate::retrieve::ask::{Descriptions, PromptOptions, Template};
 use crate::{Result, Runtime};
 
 /// Settings for any call, which reads those that concern it. Threads may share it once it is set.
@@ -25,7 +28,10 @@ pub struct Options {
     pub(super) examples: ExampleOptions,
     pub(super) training: TrainOptions,
     pub(super) corpus: corpus::Options,
+    pub(super) retrieving: RetrieveOptions,
+    pub(super) prompting: PromptOptions,
     pub(super) watch: Watch,
+    pub(super) by: Option<By>,
     pub(super) top: usize,
     pub(super) listed_only: bool,
     layers: Option<usize>,
@@ -44,7 +50,7 @@ impl Options {
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let Self { runtime, examples, training, corpus, .. } = self;
+        let Self { runtime, examples, training, corpus, retrieving, prompting, .. } = self;
         let value = Value { name, text: value };
         match name {
             "device" => runtime.device = value.text.parse()?,
@@ -61,13 +67,14 @@ impl Options {
             "shots" => examples.shots = Some(value.positive()?),
             "seed" => {
                 examples.seed = value.whole()?;
-                training.seed = examples.seed;
+                (training.seed, retrieving.seed) = (examples.seed, examples.seed);
             }
             "no-unlabelled" => examples.no_unlabelled = value.flag()?,
             "layers" => self.layers = Some(value.whole()?),
             "lowercase" => self.lowercase = Some(value.flag()?),
 
             "arch" => training.architecture = Some(value.text.parse()?),
+            "objective" => training.objective = Some(value.text.parse()?),
             "paper" => training.paper = value.flag()?,
             "epochs" => training.epochs = Some(value.positive()?),
             "batch-size" => training.batch_size = Some(value.positive()?),
@@ -82,6 +89,16 @@ impl Options {
 
             "top" => self.top = value.whole()?,
             "listed-only" => self.listed_only = value.flag()?,
+
+            "by" => self.by = Some(value.text.parse()?),
+            "k" => retrieving.k = value.positive()?,
+            "random" => retrieving.random = value.flag()?,
+
+            "descriptions" => prompting.descriptions = Descriptions::open(value.text)?,
+            "template" => prompting.template = Template::open(value.text)?,
+            "budget" => prompting.budget = value.positive()?.get(),
+            "system" => prompting.system = value.flag()?,
+            "agreement" => prompting.agreement = Some(value.text.parse()?),
 
             "conllu" => corpus.conllu = Some(value.text.into()),
             "amr" => corpus.amr = Some(value.text.into()),

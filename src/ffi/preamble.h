@@ -11,3 +11,5 @@
 // - Text is UTF-8 and is checked. Contents come with their length in bytes; names end with a NUL.
 // - Threads may share a handle through `const` pointers. A call that takes it without `const`
 //   must be the only one that is using it.
+// - A model, an embedder and an index compute on threads of their own. A forked child is refused
+//   its parent's, and opens them again.

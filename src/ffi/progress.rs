@@ -13,11 +13,15 @@ use super::guard::guard;
 use super::options::Options;
 use crate::{ErrorKind, Result, learn};
 
+/// Documents between two reports of progress.
+pub(super) const CHUNK: usize = 1024;
+
 /// How far a call has come. Only the library makes one, and later versions may add fields.
 #[derive_ReprC]
 #[repr(C)]
 pub struct Progress {
-    /// Pairs when learning, counting each once an epoch; runs in an experiment; else documents.
+    /// Pairs or graphs when learning or indexing, counting each once an epoch; runs in an
+    /// experiment; else documents.
     pub done: usize,
     /// What `done` will reach unless training stops early, or 0 if that is not known.
     pub total: usize,
@@ -63,6 +67,19 @@ impl Watch {
         }
         let is_triggered = self.cancel.is_triggered.load(Ordering::Relaxed);
         if is_triggered { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Calls `work` on each run of `items`, with the index of its first.
+    pub(super) fn each_chunk<T>(
+        &self,
+        items: &[T],
+        mut work: impl FnMut(usize, &[T]) -> Result<()>,
+    ) -> Result<()> {
+        for (first, chunk) in (0..).step_by(CHUNK).zip(items.chunks(CHUNK)) {
+            self.reach(first, items.len())?;
+            work(first, chunk)?;
+        }
+        self.reach(items.len(), items.len())
     }
 
     /// For work that counts documents.

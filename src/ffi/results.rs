@@ -1,14 +1,17 @@
 //! What is said about each pair, as the rows that the command line would print.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
+use std::ptr;
 
 use safer_ffi::prelude::*;
 
-use super::arguments::{NONE, c_string, lend, to_json};
-use super::batch::Batch;
+use super::arguments::{NONE, c_string, lend};
+use super::batch::{Batch, Entry};
 use super::error::Error;
-use crate::document::{BadDocument, Id, Note, Trimmed};
-use crate::model::Prediction;
+use super::progress::Watch;
+use super::row::Row;
+use crate::document::BadDocument;
+use crate::{Document, Result};
 
 /// A row for each pair, and one for each bad document, in input order. It never changes, so threads
 /// may share it.
@@ -18,61 +21,29 @@ pub struct Results {
     pub(super) rows: Vec<Row>,
 }
 
-/// One line of results. It belongs to its `relgraph_results`. What it lacks, such as the label of
-/// a bad document, reads as it does for a NULL row.
-#[derive_ReprC]
-#[repr(opaque)]
-#[derive(Default)]
-pub struct Row {
-    document: usize,
-    id: Option<CString>,
-    json: CString,
-    error: Option<Error>,
-    head: Option<(usize, CString)>,
-    tail: Option<(usize, CString)>,
-    best: Option<(CString, f32)>,
-    top: Vec<(CString, f32)>,
-    path: Option<CString>,
-    edges: Option<usize>,
-    notes: Vec<CString>,
-}
-
-impl Row {
-    pub(super) fn failed(index: usize, batch: &Batch, bad: &BadDocument) -> Self {
-        Self { error: Some(batch.error(bad).into()), ..Self::new(index, Some(&bad.id), bad) }
+impl Results {
+    /// `answer` gives the pairs of each document in a run of them, and `row` makes a row of one.
+    pub(super) fn of<T>(
+        batch: &Batch,
+        watch: &Watch,
+        answer: impl Fn(&[Entry]) -> Vec<Result<Vec<T>, BadDocument>>,
+        row: impl Fn(usize, &Document, T) -> Row,
+    ) -> Result<Self> {
+        let mut rows = Vec::new();
+        watch.each_chunk(&batch.entries, |first, chunk| {
+            for ((index, entry), pairs) in (first..).zip(chunk).zip(answer(chunk)) {
+                match (entry, pairs) {
+                    (Ok(document), Ok(pairs)) => {
+                        rows.extend(pairs.into_iter().map(|pair| row(index, document, pair)));
+                    }
+                    (Err(bad), _) => rows.push(Row::failed(index, batch, bad)),
+                    (_, Err(bad)) => rows.push(Row::failed(index, batch, &bad)),
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self { rows })
     }
-
-    pub(super) fn classified(index: usize, document: &crate::Document, pair: &Prediction) -> Self {
-        let entity = |entity| Some((entity, c_string(document.entity_text(entity))));
-        Self {
-            head: entity(pair.head),
-            tail: entity(pair.tail),
-            best: Some((c_string(&pair.label), pair.score)),
-            top: pair.top.iter().map(|it| (c_string(&it.label), it.score)).collect(),
-            notes: names(&pair.notes),
-            ..Self::new(index, document.id(), &pair.record(document))
-        }
-    }
-
-    pub(super) fn trimmed(index: usize, pair: &Trimmed) -> Self {
-        Self {
-            head: Some((pair.head, c_string(pair.head_text))),
-            tail: Some((pair.tail, c_string(pair.tail_text))),
-            path: pair.path.as_deref().map(c_string),
-            edges: pair.edges,
-            notes: names(pair.note.as_slice()),
-            ..Self::new(index, pair.id, pair)
-        }
-    }
-
-    fn new(document: usize, id: Option<&Id>, record: &impl serde::Serialize) -> Self {
-        let id = id.map(|id| c_string(id.as_str()));
-        Self { document, id, json: c_string(&to_json(record)), ..Self::default() }
-    }
-}
-
-fn names(notes: &[Note]) -> Vec<CString> {
-    notes.iter().map(|note| c_string(note.as_str())).collect()
 }
 
 #[ffi_export]
@@ -91,7 +62,7 @@ pub extern "C" fn relgraph_results_free(results: Option<repr_c::Box<Results>>) {
     drop(results);
 }
 
-/// Why the row's document has no answers, or NULL if the row is a pair. Do not free it.
+/// Why the row has no answer, or NULL if it has one. Do not free it.
 #[ffi_export]
 pub extern "C" fn relgraph_row_error(row: Option<&Row>) -> Option<&Error> {
     row?.error.as_ref()
@@ -100,13 +71,13 @@ pub extern "C" fn relgraph_row_error(row: Option<&Row>) -> Option<&Error> {
 /// The line that the command line prints, without its newline.
 #[ffi_export]
 pub extern "C" fn relgraph_row_json(row: Option<&Row>) -> *const c_char {
-    lend(row.map(|row| &row.json))
+    lend(row.and_then(|row| row.json.as_ref()))
 }
 
-/// The index of the row's document in its batch.
+/// The index of the row's document in its batch, or of its graph in its Penman text.
 #[ffi_export]
 pub extern "C" fn relgraph_row_document(row: Option<&Row>) -> usize {
-    row.map_or(NONE, |row| row.document)
+    row.and_then(|row| row.document).unwrap_or(NONE)
 }
 
 /// The id of the row's document.
@@ -137,13 +108,14 @@ pub extern "C" fn relgraph_row_tail_text(row: Option<&Row>) -> *const c_char {
     lend(row.and_then(|row| row.tail.as_ref()).map(|(_, text)| text))
 }
 
-/// The likeliest label of a classified pair.
+/// A classified pair's likeliest label, a retrieved pair's vote, or a neighbour's own label.
 #[ffi_export]
 pub extern "C" fn relgraph_row_label(row: Option<&Row>) -> *const c_char {
     lend(row.and_then(|row| row.best.as_ref()).map(|(label, _)| label))
 }
 
-/// The probability of that label.
+/// That label's probability, its share of the vote, or the neighbour's cosine with the pair, which
+/// is NaN if it was drawn at random.
 #[ffi_export]
 pub extern "C" fn relgraph_row_score(row: Option<&Row>) -> f32 {
     row.and_then(|row| row.best.as_ref()).map_or(f32::NAN, |(_, score)| *score)
@@ -176,4 +148,41 @@ pub extern "C" fn relgraph_row_path(row: Option<&Row>) -> *const c_char {
 #[ffi_export]
 pub extern "C" fn relgraph_row_edges(row: Option<&Row>) -> usize {
     row.and_then(|row| row.edges).unwrap_or(NONE)
+}
+
+/// The vector of an embedded pair or graph. Its norm is 1, so a dot product is a cosine.
+#[ffi_export]
+pub extern "C" fn relgraph_row_vector(row: Option<&Row>) -> *const f32 {
+    row.and_then(|row| row.vector.as_ref()).map_or(ptr::null(), Vec::as_ptr)
+}
+
+/// The number of values in that vector.
+#[ffi_export]
+pub extern "C" fn relgraph_row_vector_length(row: Option<&Row>) -> usize {
+    row.and_then(|row| row.vector.as_ref()).map_or(0, Vec::len)
+}
+
+/// The neighbours of a retrieved pair, nearest first, and NULL past the last.
+#[ffi_export]
+pub extern "C" fn relgraph_row_neighbour(row: Option<&Row>, rank: usize) -> Option<&Row> {
+    row?.neighbours.get(rank)
+}
+
+/// The sentences that hold a neighbour's entities.
+#[ffi_export]
+pub extern "C" fn relgraph_row_context(row: Option<&Row>) -> *const c_char {
+    let context = row.and_then(|row| row.context.as_ref());
+    lend(context.map(|(text, copy)| copy.get_or_init(|| c_string(text))))
+}
+
+/// The user's message for a prompted pair.
+#[ffi_export]
+pub extern "C" fn relgraph_row_prompt(row: Option<&Row>) -> *const c_char {
+    lend(row.and_then(|row| row.prompt.as_ref()))
+}
+
+/// The system's message, if the option "system" asked for one.
+#[ffi_export]
+pub extern "C" fn relgraph_row_system_prompt(row: Option<&Row>) -> *const c_char {
+    lend(row.and_then(|row| row.system_prompt.as_ref()))
 }

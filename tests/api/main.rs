@@ -15,5 +15,4 @@ mod paths;
 mod penman;
 mod penman_marks;
 mod retrieve;
-mod robust;
 mod train;

@@ -5,9 +5,12 @@ use std::ops::ControlFlow;
 use std::process::{Command, Stdio};
 
 use relgraph::learn::{Architecture, EncoderOptions, Examples, TrainOptions, train};
+use relgraph::model::{By, Embedder};
+use relgraph::retrieve::Neighbour;
 use relgraph::{Model, Runtime};
 
 use crate::program::{Program, library, output_of, repo};
+use crate::retrieval::{index_sample, nearest_three};
 use crate::{ENCODER, INPUT, TEST, TRAIN, documents_in, fit_sample};
 
 #[test]
@@ -48,6 +51,22 @@ fn trim_prints_the_marks_and_the_path() {
     let printed = Program::dynamic("examples-c/trim.c").run(&[]);
     assert!(printed.contains("(r / rum~e.2)"), "{printed}");
     assert!(printed.ends_with("2 edges: (r / rum :ARG1-of (p / pour-01 :ARG3 (b / bottle)))\n"));
+}
+
+#[test]
+fn retrieve_prints_the_neighbours_that_rust_finds() {
+    let printed = Program::dynamic("examples-c/retrieve.c").run(&[ENCODER, TRAIN, INPUT]);
+    let encoder = EncoderOptions::new(repo(ENCODER));
+    let embedder = Embedder::open(&encoder, Some(By::Path), &Runtime::default()).unwrap();
+    assert!(printed.starts_with(&format!("{} numbers, from ", embedder.width())));
+
+    let answers = index_sample(embedder).retrieve(&documents_in(INPUT), &nearest_three());
+    let neighbours = answers.into_iter().flat_map(Result::unwrap).flat_map(|pair| pair.neighbours);
+    let expected = neighbours.map(|Neighbour { similarity, example, .. }| {
+        format!("  {similarity:.2} {}: {}", example.label, example.context)
+    });
+    let found = printed.lines().filter(|line| line.starts_with("  "));
+    assert_eq!(Vec::from_iter(found), Vec::from_iter(expected));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The header agrees with the source, the shared library and the NULL test.
+//! The header agrees with the source, the shared library, the NULL test and the manual.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -17,6 +17,25 @@ fn functions(code: &str) -> BTreeSet<&str> {
         .filter_map(|word| word.strip_suffix('('))
         .filter(|it| it.starts_with("relgraph_"))
         .collect()
+}
+
+/// What stands between the parentheses wherever `code` declares or calls `function`.
+fn argument_lists<'a>(code: &'a str, function: &str) -> impl Iterator<Item = Vec<&'a str>> {
+    code.split(function).skip(1).filter_map(|rest| {
+        let rest = rest.strip_prefix('(')?;
+        let (mut depth, mut start, mut arguments) = (0, 0, Vec::new());
+        for (at, letter) in rest.char_indices() {
+            if depth == 0 && matches!(letter, ',' | ')') {
+                arguments.push(rest[start..at].trim());
+                start = at + 1;
+            }
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            if depth < 0 {
+                break;
+            }
+        }
+        Some(arguments)
+    })
 }
 
 #[test]
@@ -46,7 +65,21 @@ fn the_shared_library_has_its_soname() {
 }
 
 #[test]
-fn every_function_is_given_null() {
+fn every_pointer_of_every_function_is_given_null() {
     let source = read("ffi-tests/null.c");
-    assert_eq!(Vec::from_iter(&functions(GENERATED) - &functions(&source)), ["relgraph_version"]);
+    for function in functions(GENERATED) {
+        let parameters = argument_lists(GENERATED, function).next().unwrap();
+        for (place, parameter) in parameters.iter().enumerate().filter(|(_, it)| it.contains('*')) {
+            let is_given = argument_lists(&source, function).any(|call| call[place] == "NULL");
+            assert!(is_given, "ffi-tests/null.c never passes NULL as `{parameter}` of {function}");
+        }
+    }
+}
+
+#[test]
+fn the_manual_names_every_function() {
+    let manual = read("docs/c-api.md");
+    let is_named = |name: &str| manual.contains(&format!("`{}", &name["relgraph_".len()..]));
+    let missing = functions(GENERATED).into_iter().filter(|name| !name.ends_with("_free"));
+    assert_eq!(Vec::from_iter(missing.filter(|name| !is_named(name))), [""; 0]);
 }

@@ -8,6 +8,7 @@ mod header;
 mod install;
 mod linking;
 mod program;
+mod retrieval;
 
 use std::io::Cursor;
 use std::ops::ControlFlow;
@@ -35,8 +36,8 @@ macro_rules! silent_programs {
 }
 
 silent_programs!(dynamic: bad_input, documents, experiment, graphs, progress, training);
-silent_programs!(dynamic: frees, null, threads);
-silent_programs!(unsanitized: small_stack);
+silent_programs!(dynamic: damage, frees, null, prompts, threads);
+silent_programs!(unsanitized: fork, saves, small_stack);
 
 fn documents_in(path: &str) -> Vec<Result<Document, BadDocument>> {
     Reader::new(Cursor::new(read(path))).collect()

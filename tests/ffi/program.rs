@@ -73,7 +73,7 @@ impl Program {
 
     /// Links `archives` in order, with the flags that follow the archive in the manual.
     pub fn statically_linked(source: &str, archives: &[&Path]) -> Self {
-        let manual = read("docs/c-api.md");
+        let manual = read("docs/install.md");
         let flags = manual.lines().find_map(|line| line.split_once("/librelgraph.a ")).unwrap().1;
         let program = Self::unbuilt();
         output_of(program.compiler(source).args(archives).args(flags.split_whitespace()));
