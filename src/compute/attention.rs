@@ -5,19 +5,13 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use relgraph_kernels::InstructionSet;
 
 use super::matrix::View;
 use super::{Matrix, dot, product, softmax};
 
 pub(super) fn attend(qkv: &[f32], lengths: &[usize], heads: usize, out: &mut [f32]) {
-    for_each_sequence(qkv, lengths, heads, out, |mut sequence, _, out| {
-        for head in 0..heads {
-            sequence.weigh(head);
-            let value = sequence.part(2, head);
-            product(&mut sequence.result.values, 1.0, sequence.weights.view(), value);
-            sequence.place(head, out);
-        }
-    });
+    relgraph_kernels::attend(InstructionSet::fastest(), qkv, lengths, heads, out);
 }
 
 /// Sets `out` to the gradient of `qkv`, given that of the result. The weights are computed again.

@@ -18,20 +18,11 @@ pub(crate) use self::burn::{AdamStep, Burn, Kernels, Moments};
 pub(crate) use cpu::Cpu;
 pub(crate) use groups::{Groups, Pooling};
 pub(crate) use matrix::{Matrix, product};
+pub(crate) use relgraph_kernels::Activation;
 pub(crate) use runtime::{ComputeTask, TrainingTask};
 pub use runtime::{Device, Precision, Runtime};
 pub(crate) use vector::{add_scaled, dot, narrow, softmax, vectorized, widen};
 use vector::{mean, standardize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Activation {
-    None,
-    Elu,
-    Gelu,
-    GeluTanh,
-    Relu,
-    Tanh,
-}
 
 /// Each implementation prepares its own form of the weights, then runs operations on them.
 pub(crate) trait Compute: Send + Sync + 'static {

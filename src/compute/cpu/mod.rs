@@ -4,8 +4,8 @@
 
 mod buffer;
 mod linear;
-mod quantize;
 
+use relgraph_kernels::{InstructionSet, IntegerLinear};
 use rten_simd::f16;
 
 use self::buffer::Rows;
@@ -48,7 +48,8 @@ impl Compute for Cpu {
     type Linear = Linear;
     type Norm = Norm;
 
-    const BATCH_ROWS: usize = 512;
+    /// More would push a layer's activations out of the second-level cache.
+    const BATCH_ROWS: usize = 256;
 
     fn upload(&self, values: Matrix) -> Matrix {
         values
@@ -64,7 +65,9 @@ impl Compute for Cpu {
     fn prepare_linear(&self, weight: Matrix, bias: Option<Matrix>) -> Linear {
         let bias = bias.map_or_else(|| vec![0.0; weight.height()], |bias| bias.values);
         match self {
-            Self::Int8 => Linear::int8(weight, bias),
+            Self::Int8 => Linear::Integer(
+                IntegerLinear::new(InstructionSet::fastest(), &weight.values, &bias).into(),
+            ),
             Self::F32 => Linear::f32(&weight, bias),
         }
     }
@@ -106,7 +109,7 @@ impl Compute for Cpu {
     }
 
     fn activate(&self, mut x: Rows, activation: Activation) -> Rows {
-        linear::activate(x.values_mut(), activation);
+        activation.apply(x.values_mut());
         x
     }
 
