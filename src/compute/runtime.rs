@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::str::FromStr;
+use std::sync::Arc;
 
 #[cfg(feature = "cuda")]
 use burn_cuda::Cuda;
@@ -76,6 +77,7 @@ pub struct Runtime {
     pub precision: Precision,
     /// The size of the model's own thread pool; by default, a thread for each core.
     pub threads: Option<NonZeroUsize>,
+    pub(crate) pool: Option<Arc<ThreadPool>>,
 }
 
 /// Work that is generic over the implementation which a [`Runtime`] selects.
@@ -93,7 +95,15 @@ pub(crate) trait TrainingTask {
 }
 
 impl Runtime {
-    pub(crate) fn thread_pool(&self) -> Result<ThreadPool> {
+    /// A copy that always gives the same pool, so that work of several stages keeps to `threads`.
+    pub(crate) fn with_one_pool(&self) -> Result<Self> {
+        Ok(Self { pool: Some(self.thread_pool()?), ..self.clone() })
+    }
+
+    pub(crate) fn thread_pool(&self) -> Result<Arc<ThreadPool>> {
+        if let Some(pool) = &self.pool {
+            return Ok(pool.clone());
+        }
         let cores = || std::thread::available_parallelism().ok();
         let threads = self.threads.or_else(cores).map_or(1, NonZeroUsize::get);
         if threads > MAX_THREADS && self.threads.is_some() {
@@ -103,6 +113,7 @@ impl Runtime {
             .num_threads(threads)
             .thread_name(|index| format!("relgraph-{index}"))
             .build()
+            .map(Arc::new)
             .map_err(|cause| device_error(format!("cannot start {threads} threads: {cause}")))
     }
 

@@ -29,6 +29,7 @@ pub fn fit(
     runtime: &Runtime,
     observer: &mut Observer,
 ) -> Result<Model> {
+    let runtime = &runtime.with_one_pool()?;
     // On dev splits the top quarter of a pretrained encoder adds nothing.
     let checkpoint = runtime.thread_pool()?.install(|| encoder.open(|depth| depth - depth / 4))?;
     let engine = Engine::load(checkpoint, runtime)?;

@@ -1,6 +1,7 @@
 //! A loaded encoder that makes a vector of each pair, or of each graph.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 use rayon::ThreadPool;
@@ -28,7 +29,7 @@ pub struct Embedder {
 }
 
 enum Network {
-    Means(Box<dyn Summarize>, ThreadPool),
+    Means(Box<dyn Summarize>, Arc<ThreadPool>),
     Relation(Box<Engine>),
 }
 
@@ -39,6 +40,7 @@ impl Embedder {
     /// Loads a Hugging Face checkpoint or any relgraph model. By default it embeds what a trained
     /// model was trained on, and otherwise paths.
     pub fn open(encoder: &EncoderOptions, by: Option<By>, runtime: &Runtime) -> Result<Self> {
+        let runtime = &runtime.with_one_pool()?;
         let checkpoint = runtime.thread_pool()?.install(|| encoder.open(|depth| depth))?;
         Self::from_checkpoint(checkpoint, by, runtime)
     }

@@ -1,5 +1,7 @@
 //! Turns pairs into features, encoding each distinct context once.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashMapExt};
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -15,7 +17,7 @@ use crate::{Result, Runtime};
 /// A network that is ready to run, and the threads that it runs on.
 pub(crate) struct Engine {
     pub checkpoint: Checkpoint,
-    pub pool: ThreadPool,
+    pub pool: Arc<ThreadPool>,
     pub network: Box<dyn Encode>,
 }
 

@@ -63,6 +63,7 @@ impl Index {
         let path = folder.join(SETTINGS);
         let Settings { by, none_label, negatives } = serde_json::from_str(&read_file(&path)?)
             .map_err(|cause| Error::model(cause).in_file(&path))?;
+        let runtime = &runtime.with_one_pool()?;
         // The caller's stack may be too small for a tokenizer.
         let checkpoint = runtime.thread_pool()?.install(|| Checkpoint::open(folder, None))?;
         let embedder = Arc::new(Embedder::from_checkpoint(checkpoint, Some(by), runtime)?);

@@ -57,6 +57,7 @@ pub fn run(
     runtime: &Runtime,
     observer: &mut Observer,
 ) -> Result<Results> {
+    let runtime = &runtime.with_one_pool()?;
     let runner = Runner::new(plan, folder.as_ref(), runtime)?;
     let conditions = plan.conditions();
     let keys: Vec<_> = conditions.iter().map(|condition| runner.key(condition)).collect();

@@ -30,6 +30,7 @@ pub fn train(
     runtime: &Runtime,
     observer: &mut Observer,
 ) -> Result<Model> {
+    let runtime = &runtime.with_one_pool()?;
     let pool = &runtime.thread_pool()?;
     let mut checkpoint = pool.install(|| encoder.open(|depth| depth))?;
     let recipe = &Recipe::for_labels(options, examples.pair_count(), checkpoint.config.width)?;

@@ -47,6 +47,7 @@ pub fn train_embedder(
     };
     let trimmed = is_trimmed(corpus, options)?;
     let recipe = &Recipe::for_graphs(options)?;
+    let runtime = &runtime.with_one_pool()?;
     let pool = &runtime.thread_pool()?;
     let mut checkpoint = pool.install(|| encoder.open(|depth| depth))?;
 
