@@ -64,6 +64,25 @@ impl Layout {
         let limit = config.max_pieces().saturating_sub(if has_markers { 4 } else { 0 });
         let Job { analysis, pairs } = job;
         let document = analysis.document();
+        let too_long = |&Relation { head, tail, .. }: &Relation| {
+            Error::limit(format!(
+                "entities {head} and {tail} are longer together than the encoder's limit of \
+                 {limit} word pieces"
+            ))
+        };
+        // Splitting megabytes takes seconds, and each word has at least one piece.
+        let texts = |pair: &Relation| [pair.head, pair.tail].map(|at| document.entity_text(at));
+        let words = |text: &str| {
+            let words = text.split(' ').filter(|word| word.contains(char::is_alphanumeric));
+            words.take(limit + 1).count()
+        };
+        if let Some(pair) =
+            pairs.iter().max_by_key(|pair| texts(pair).map(str::len).into_iter().max())
+            && texts(pair).into_iter().any(|text| words(text) > limit)
+        {
+            return Err(too_long(pair));
+        }
+
         let contexts: Vec<Span> =
             pairs.iter().map(|pair| analysis.context(pair.head, pair.tail)).collect();
 
@@ -91,15 +110,11 @@ impl Layout {
             }
             Ok(found)
         };
-        let window = |(&Relation { head, tail, .. }, context)| {
-            let entities = [entity_pieces(head)?, entity_pieces(tail)?];
+        let window = |(pair, context): (&Relation, _)| {
+            let entities = [entity_pieces(pair.head)?, entity_pieces(pair.tail)?];
             let window = Window::around(entities.clone(), pieces_of(&pieces, context), limit);
-            window.map(|window| if has_markers { window.with_markers(entities) } else { window }).ok_or_else(|| {
-                Error::limit(format!(
-                    "entities {head} and {tail} are longer together than the encoder's limit of \
-                     {limit} word pieces"
-                ))
-            })
+            let window = window.ok_or_else(|| too_long(pair))?;
+            Ok(if has_markers { window.with_markers(entities) } else { window })
         };
         let windows = pairs.iter().zip(contexts).map(window).collect::<Result<_>>()?;
 
