@@ -71,7 +71,7 @@ pub extern "C" fn relgraph_row_error(row: Option<&Row>) -> Option<&Error> {
 /// The line that the command line prints, without its newline.
 #[ffi_export]
 pub extern "C" fn relgraph_row_json(row: Option<&Row>) -> *const c_char {
-    lend(row.and_then(|row| row.json.as_ref()))
+    lend(row.and_then(Row::json))
 }
 
 /// The index of the row's document in its batch, or of its graph in its Penman text.
@@ -153,13 +153,13 @@ pub extern "C" fn relgraph_row_edges(row: Option<&Row>) -> usize {
 /// The vector of an embedded pair or graph. Its norm is 1, so a dot product is a cosine.
 #[ffi_export]
 pub extern "C" fn relgraph_row_vector(row: Option<&Row>) -> *const f32 {
-    row.and_then(|row| row.vector.as_ref()).map_or(ptr::null(), Vec::as_ptr)
+    row.and_then(Row::vector).map_or(ptr::null(), <[_]>::as_ptr)
 }
 
 /// The number of values in that vector.
 #[ffi_export]
 pub extern "C" fn relgraph_row_vector_length(row: Option<&Row>) -> usize {
-    row.and_then(|row| row.vector.as_ref()).map_or(0, Vec::len)
+    row.and_then(Row::vector).map_or(0, <[_]>::len)
 }
 
 /// The neighbours of a retrieved pair, nearest first, and NULL past the last.

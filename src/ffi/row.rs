@@ -22,7 +22,7 @@ use crate::retrieve::{Neighbour, Retrieval};
 pub struct Row {
     pub(super) document: Option<usize>,
     pub(super) id: Option<CString>,
-    pub(super) json: Option<CString>,
+    json: OnceLock<CString>,
     pub(super) error: Option<Error>,
     pub(super) head: Option<(usize, CString)>,
     pub(super) tail: Option<(usize, CString)>,
@@ -31,7 +31,7 @@ pub struct Row {
     pub(super) notes: Vec<CString>,
     pub(super) path: Option<CString>,
     pub(super) edges: Option<usize>,
-    pub(super) vector: Option<Vec<f32>>,
+    embedded: Option<Box<Embedded>>,
     pub(super) neighbours: Vec<Row>,
     /// Copied only when it is read, since one long context may be near many pairs.
     pub(super) context: Option<(Arc<str>, OnceLock<CString>)>,
@@ -39,10 +39,34 @@ pub struct Row {
     pub(super) system_prompt: Option<CString>,
 }
 
+/// Becomes JSON only on request, since a vector is slow to write and three times as large as text.
+enum Embedded {
+    Pair(Option<Id>, Embedding),
+    Graph(RecordEmbedding),
+}
+
 impl Row {
+    pub(super) fn json(&self) -> Option<&CString> {
+        let Some(embedded) = self.embedded.as_deref() else { return self.json.get() };
+        Some(self.json.get_or_init(|| match embedded {
+            Embedded::Pair(id, pair) => c_string(&to_json(&pair.record_with_id(id.as_ref()))),
+            Embedded::Graph(graph) => c_string(&to_json(graph)),
+        }))
+    }
+
+    pub(super) fn vector(&self) -> Option<&[f32]> {
+        match self.embedded.as_deref()? {
+            Embedded::Pair(_, pair) => Some(&pair.vector),
+            Embedded::Graph(graph) => graph.vector.as_deref(),
+        }
+    }
+
     fn new(index: usize, id: Option<&Id>, record: &impl Serialize) -> Self {
-        let (id, json) = (id.map(|id| c_string(id.as_str())), Some(c_string(&to_json(record))));
-        Self { document: Some(index), id, json, ..Self::default() }
+        Self { json: c_string(&to_json(record)).into(), ..Self::at(index, id) }
+    }
+
+    fn at(index: usize, id: Option<&Id>) -> Self {
+        Self { document: Some(index), id: id.map(|id| c_string(id.as_str())), ..Self::default() }
     }
 
     pub(super) fn failed(index: usize, batch: &Batch, bad: &BadDocument) -> Self {
@@ -68,18 +92,16 @@ impl Row {
     }
 
     pub(super) fn embedded(index: usize, document: &Document, pair: Embedding) -> Self {
-        let row = Self::new(index, document.id(), &pair.record(document));
-        Self {
-            vector: Some(pair.vector),
-            ..row.about(document, [pair.head, pair.tail], &pair.notes)
-        }
+        let id = document.id();
+        let row = Self::at(index, id).about(document, [pair.head, pair.tail], &pair.notes);
+        Self { embedded: Some(Embedded::Pair(id.cloned(), pair).into()), ..row }
     }
 
     pub(super) fn graph(index: usize, graph: Result<RecordEmbedding, BadDocument>) -> Self {
         match graph {
             Ok(graph) => {
-                let row = Self::new(index, Some(&graph.id), &graph).with_notes(&graph.notes);
-                Self { vector: graph.vector, ..row }
+                let row = Self::at(index, Some(&graph.id)).with_notes(&graph.notes);
+                Self { embedded: Some(Embedded::Graph(graph).into()), ..row }
             }
             Err(bad) => Self::failed(index, &Batch::default(), &bad),
         }

@@ -76,6 +76,11 @@ pub struct Embedding {
 impl Embedding {
     /// The result line for this pair of `document`, ready to serialise.
     pub fn record<'a>(&'a self, document: &'a Document) -> impl Serialize + 'a {
+        self.record_with_id(document.id())
+    }
+
+    /// The same line, for a caller that has kept only the document's id.
+    pub fn record_with_id<'a>(&'a self, id: Option<&'a Id>) -> impl Serialize + 'a {
         #[derive(Serialize)]
         struct Record<'a> {
             id: Option<&'a Id>,
@@ -87,7 +92,7 @@ impl Embedding {
         }
 
         let Self { head, tail, vector, notes, .. } = self;
-        Record { id: document.id(), head: *head, tail: *tail, vector, notes }
+        Record { id, head: *head, tail: *tail, vector, notes }
     }
 }
 
