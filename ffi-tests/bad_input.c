@@ -2,8 +2,6 @@
 
 #include "check.h"
 
-#include <unistd.h>
-
 #define PAIR(start, end)                                                                    \
   "\"entities\":[{\"start\":0,\"end\":3},{\"start\":" #start ",\"end\":" #end "}]," \
   "\"relations\":[{\"head\":0,\"tail\":1,\"label\":\"x\"}]}\n"

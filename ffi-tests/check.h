@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "relgraph.h"
 
@@ -72,6 +73,18 @@ static inline const char *write_file(const char *name, const char *contents) {
   FILE *file = fopen(path, "w");
   CHECK(file && fputs(contents, file) >= 0 && fclose(file) == 0);
   return path;
+}
+
+// An experiment of two runs. Returns its path.
+static inline const char *write_plan(void) {
+  static char root[1024], json[4096], plan[4096];
+  CHECK(getcwd(root, sizeof root) != NULL);
+  snprintf(json, sizeof json,
+           "{\"encoder\": \"someone/bert\", \"targets\": [\"news\"], \"cases\": [\"dep\"],"
+           " \"corpora\": {\"news\": {\"train\": \"%s/" TRAIN "\", \"test\": \"%s/" TEST "\"}},"
+           " \"shots\": [1], \"seeds\": [0, 1]}",
+           root, root);
+  return strcpy(plan, write_file("plan.json", json));
 }
 
 static inline relgraph_options *option(const char *name, const char *value) {

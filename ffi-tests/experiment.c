@@ -2,8 +2,6 @@
 
 #include "check.h"
 
-#include <unistd.h>
-
 static size_t first_done = RELGRAPH_NONE;
 
 static void stop_after_one_run(void *cancel, const relgraph_progress *progress) {
@@ -13,15 +11,7 @@ static void stop_after_one_run(void *cancel, const relgraph_progress *progress) 
 }
 
 int main(void) {
-  char root[1024], json[4096], plan[4096];
-  CHECK(getcwd(root, sizeof root) != NULL);
-  snprintf(json, sizeof json,
-           "{\"encoder\": \"someone/bert\", \"targets\": [\"news\"], \"cases\": [\"dep\"],"
-           " \"corpora\": {\"news\": {\"train\": \"%s/" TRAIN "\", \"test\": \"%s/" TEST "\"}},"
-           " \"shots\": [1], \"seeds\": [0, 1]}",
-           root, root);
-  strcpy(plan, write_file("plan.json", json));
-
+  const char *plan = write_plan();
   relgraph_options *options = option("threads", "1");
   relgraph_cancel *cancel;
   relgraph_report *report;

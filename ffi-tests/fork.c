@@ -3,7 +3,6 @@
 #include "check.h"
 
 #include <sys/wait.h>
-#include <unistd.h>
 
 int main(void) {
   relgraph_options *options = option("shots", "1");

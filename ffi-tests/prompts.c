@@ -79,7 +79,8 @@ static void answers_are_read(const relgraph_prompter *prompter) {
                {"", 0, NULL, "no_answer"}};
   for (size_t i = 0; i < COUNT(cases); i++) {
     const char *label = "unwritten", *found;
-    OK(relgraph_prompter_read(prompter, SIZED(cases[i].answer), cases[i].is_cut_off, &label, &found));
+    const char *answer = cases[i].answer;
+    OK(relgraph_prompter_read(prompter, SIZED(answer), cases[i].is_cut_off, &label, &found));
     SAME(label ? label : "NULL", cases[i].label ? cases[i].label : "NULL");
     SAME(found, cases[i].found);
   }

@@ -87,7 +87,8 @@ static void bare_graphs(void) {
   relgraph_results *results;
   FAILS(relgraph_embed_penman(embedder, SIZED(GRAPHS), NULL, &results), ARGUMENT, "by graph");
   relgraph_embedder_free(embedder);
-  FAILS(relgraph_train_embedder_penman(ENCODER, SIZED(GRAPHS), options, &embedder), INPUT, "line 4");
+  FAILS(relgraph_train_embedder_penman(ENCODER, SIZED(GRAPHS), options, &embedder), INPUT,
+        "line 4");
   const char *sound = "(e / eat-01 :ARG0 (g / goose))\n\n(f / fly-01)\n\n(r / rain-01)\n";
   OK(relgraph_train_embedder_penman(ENCODER, SIZED(sound), options, &embedder));
 

@@ -2,22 +2,23 @@
 
 #include "check.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 typedef enum { MODEL, EMBEDDER, INDEX } kind;
 
 static const char *FOLDERS[] = {"model", "embedder", "index"};
 static relgraph_batch *input;
-static int syncs_until_kill = -1;
+static int syncs_until_kill = -1, is_disk_full;
 
 // Takes the C library's place. A save syncs each file, the new folder, and at last its parent.
 int fsync(int file) {
   if (syncs_until_kill >= 0 && syncs_until_kill-- == 0) raise(SIGKILL);
-  return file < 0 ? -1 : 0;
+  if (is_disk_full) errno = ENOSPC;
+  return file < 0 || is_disk_full ? -1 : 0;
 }
 
 // Makes something of that many layers and saves it where no file may pass `most_bytes`.
@@ -67,6 +68,12 @@ static void fill_the_disk(kind what, const relgraph_results *earlier) {
     FAILS(save(what, "2", sizes[i]), IO, "File too large");
     check_same_and_free(saved_answers(what), earlier);
   }
+  // Some file systems tell only when the file is synced.
+  is_disk_full = 1;
+  FAILS(save(what, "2", 1 << 30), IO, "No space left");
+  is_disk_full = 0;
+  check_same_and_free(saved_answers(what), earlier);
+
   glob_t leftovers;
   CHECK(glob(scratch(".relgraph*"), 0, NULL, &leftovers) == GLOB_NOMATCH);
 }

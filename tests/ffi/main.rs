@@ -36,8 +36,8 @@ macro_rules! silent_programs {
 }
 
 silent_programs!(dynamic: bad_input, documents, experiment, graphs, progress, training);
-silent_programs!(dynamic: damage, frees, null, prompts, threads);
-silent_programs!(unsanitized: fork, saves, small_stack);
+silent_programs!(dynamic: damage, extremes, frees, null, prompts, small_stack, threads);
+silent_programs!(unsanitized: fork, limits, manners, memory, saves);
 
 fn documents_in(path: &str) -> Vec<Result<Document, BadDocument>> {
     Reader::new(Cursor::new(read(path))).collect()
