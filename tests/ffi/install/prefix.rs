@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{installer, package, prefix, run};
+use crate::linking::assert_works_beside_rust;
 use crate::program::library;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -30,6 +31,8 @@ fn holds_every_part() {
         "bin/relgraph",
         "include/relgraph.h",
         "include/relgraph.hpp",
+        "include/relgraph/detail.hpp",
+        "include/relgraph/values.hpp",
         "lib/cmake/relgraph/relgraph-config-version.cmake",
         "lib/cmake/relgraph/relgraph-config.cmake",
         "lib/librelgraph.a",
@@ -60,6 +63,12 @@ fn both_libraries_expose_the_api_and_nothing_else() {
 fn the_shared_library_has_a_versioned_soname_and_stays_loaded() {
     let section = run(Command::new("readelf").arg("-d").arg(prefix().join("lib/librelgraph.so")));
     assert!(section.contains("[librelgraph.so.0.1]") && section.contains("NODELETE"), "{section}");
+}
+
+#[test]
+fn the_archive_works_beside_rust_that_is_built_with_lto_and_aborts() {
+    let archive = prefix().join("lib/librelgraph.a");
+    assert_works_beside_rust(&archive, &["-Clto", "-Cpanic=abort"]);
 }
 
 #[test]
