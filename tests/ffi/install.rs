@@ -26,6 +26,11 @@ pub fn has(tool: &str, probe: &[&str]) -> bool {
     found
 }
 
+/// The package `weak` came with Go 1.24.
+pub fn has_go() -> bool {
+    has("Go 1.24", &["go", "list", "weak"]) && has("pkg-config", &["pkg-config", "--version"])
+}
+
 pub fn cli() -> PathBuf {
     let path = library("").parent().unwrap().join("relgraph");
     assert!(path.exists(), "{path:?} is missing: run all the tests, or `cargo build` first");
@@ -58,7 +63,7 @@ fn package(script: &mut Command) -> String {
 }
 
 /// Returns standard output.
-fn run(command: &mut Command) -> String {
+pub fn run(command: &mut Command) -> String {
     // Cargo's search path leads into the checkout.
     let output = command.env_remove("LD_LIBRARY_PATH").output().unwrap();
     let [printed, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));

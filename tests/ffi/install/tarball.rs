@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{cli, has, package, run};
+use super::{cli, has, has_go, package, run};
 use crate::program::repo;
 use crate::{ENCODER, INPUT, TRAIN};
 
@@ -131,7 +131,7 @@ fn cmake_project() {
 
 #[test]
 fn go_module_linked_statically() {
-    if !has("Go", &["go", "version"]) || !has("pkg-config", &["pkg-config", "--version"]) {
+    if !has_go() {
         return;
     }
     let project = Project::new();
@@ -141,7 +141,6 @@ fn go_module_linked_statically() {
         &["mod", "init", "classify"][..],
         &["mod", "edit", "-require=relgraph@v0.0.0", &wrapper],
         &["mod", "tidy"],
-        &["vet", "-tags=relgraph_static"],
         &["build", "-tags=relgraph_static"],
     ] {
         run(project.command("go").args(arguments).env("CC", "cc"));

@@ -1,0 +1,6 @@
+//go:build !relgraph_static
+
+package relgraph
+
+// #cgo pkg-config: relgraph
+import "C"
