@@ -14,7 +14,7 @@ import (
 type Row struct {
 	Document             int // Its index in the batch.
 	ID                   string
-	JSON                 string // The line that the command line prints.
+	JSON                 string // The line that the command line prints, unless it has a Vector.
 	Err                  error  // Why the document has no answers.
 	Head, Tail           int    // Indices of entities.
 	HeadText, TailText   string
@@ -55,10 +55,14 @@ func copyRow(row *C.relgraph_row) Row {
 	note := func(index C.size_t) *C.char { return C.relgraph_row_note(row, index) }
 	neighbour := func(rank C.size_t) *C.relgraph_row { return C.relgraph_row_neighbour(row, rank) }
 	vector := (*float32)(unsafe.Pointer(C.relgraph_row_vector(row)))
+	var line string
+	if vector == nil { // Spelling one out is slow.
+		line = goString(C.relgraph_row_json(row))
+	}
 	return Row{
 		Document:     int(C.relgraph_row_document(row)),
 		ID:           goString(C.relgraph_row_id(row)),
-		JSON:         goString(C.relgraph_row_json(row)),
+		JSON:         line,
 		Err:          copyError(C.relgraph_row_error(row)),
 		Head:         int(C.relgraph_row_head(row)),
 		Tail:         int(C.relgraph_row_tail(row)),

@@ -129,7 +129,7 @@ inline Row copy_row(const relgraph_row *row) {
   };
   return {relgraph_row_document(row),
           copy(relgraph_row_id(row)),
-          copy(relgraph_row_json(row)),
+          vector ? "" : copy(relgraph_row_json(row)),  // Spelling out a vector is slow.
           error ? std::optional(Error(error)) : std::nullopt,
           relgraph_row_head(row),
           relgraph_row_tail(row),

@@ -100,7 +100,7 @@ struct LabelScore {
 struct Row {
   size_t document;  // Its index in the batch.
   std::string id;
-  std::string json;            // The line that the command line prints.
+  std::string json;            // The line that the command line prints, unless it has a vector.
   std::optional<Error> error;  // Why the document has no answers.
   size_t head, tail;
   std::string head_text, tail_text, label;

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
  * One line of results: a pair, or a bad document. What it lacks is null, -1, NaN or an empty list.
  *
  * @param document its index in the batch
- * @param json the line that the command line prints
+ * @param json the line that the command line prints, unless it has a vector
  * @param error why the document has no answers
  * @param score a probability, a share of the vote, or a neighbour's similarity
  * @param top as many labels as the option "top" asks for, best first
@@ -57,10 +57,12 @@ public record Row(
 
   private static Row copy(MemorySegment row) {
     var labels = Native.list("row_top_label", row, Native::copyString);
+    var vector =
+        Native.copyFloats(Native.pointer("row_vector", row), Native.size("row_vector_length", row));
     return new Row(
         Native.size("row_document", row),
         Native.string("row_id", row),
-        Native.string("row_json", row),
+        vector == null ? Native.string("row_json", row) : null, // Spelling one out is slow.
         RelgraphException.copy(Native.pointer("row_error", row)),
         Native.size("row_head", row),
         Native.size("row_tail", row),
@@ -74,7 +76,7 @@ public record Row(
         Native.list("row_note", row, Native::copyString),
         Native.string("row_path", row),
         Native.size("row_edges", row),
-        Native.copyFloats(Native.pointer("row_vector", row), Native.size("row_vector_length", row)),
+        vector,
         Native.list("row_neighbour", row, Row::copy),
         Native.string("row_context", row),
         Native.string("row_prompt", row),

@@ -6,8 +6,8 @@ end
 
 """
 One line of results: a pair, or a bad document with its `error`. What it lacks is nothing, NaN or an
-empty vector. `json` is the line that the command line prints, and so counts from 0. `score` is a
-probability, a share of the vote, or a neighbour's similarity.
+empty vector. Unless it has a `vector`, `json` is the line that the command line prints, and so
+counts from 0. `score` is a probability, a share of the vote, or a neighbour's similarity.
 """
 struct Row
     document::Optional{Int}
@@ -37,7 +37,7 @@ function copy_row(row::Pointer)::Row
     Row(
         size_of(:row_document, row; first=1),
         string_of(:row_id, row),
-        string_of(:row_json, row),
+        vector == C_NULL ? string_of(:row_json, row) : nothing,  # Spelling one out is slow.
         copy_error(native(Pointer, :row_error, row)),
         size_of(:row_head, row; first=1),
         size_of(:row_tail, row; first=1),

@@ -60,7 +60,7 @@ static void print_neighbours(const relgraph_row *row) {
 static void print_and_free(relgraph_results *results, void print_fields(const relgraph_row *)) {
   const relgraph_row *row;
   for (size_t i = 0; (row = relgraph_results_row(results, i)); i++) {
-    fputs(relgraph_row_json(row), stdout);
+    fputs(relgraph_row_vector(row) ? relgraph_row_id(row) : relgraph_row_json(row), stdout);
     print_fields(row);
     putchar('\n');
   }

@@ -54,7 +54,7 @@ int main() {
 
   const Embedder embedder = Embedder::open("encoder");
   for (const Row &row : embedder.embed(input)) {
-    std::cout << row.json;
+    std::cout << row.id;
     for (float number : row.vector) print(number);
     std::cout << '\n';
   }

@@ -81,7 +81,7 @@ func main() {
 
 	embedder := must(relgraph.OpenEmbedder("encoder"))
 	for _, row := range must(embedder.Embed(ctx, input)) {
-		fmt.Print(row.JSON)
+		fmt.Print(row.ID)
 		printCells(row.Vector...)
 		fmt.Println()
 	}

@@ -89,7 +89,7 @@ final class Scenario {
     try (var embedder = Embedder.open(ENCODER);
         var index = Index.of(embedder)) {
       for (var row : embedder.embed(input)) {
-        System.out.print(row.json());
+        System.out.print(row.id());
         for (float number : row.vector()) {
           print(number);
         }

@@ -35,7 +35,7 @@ function scenario(examples::Batch, input::Batch)::Nothing
 
     embedder = Embedder("encoder")
     for row in Relgraph.embed(embedder, input)
-        print_cells(append!(Any[row.json], row.vector))
+        print_cells(append!(Any[row.id], row.vector))
     end
 
     index = Index(embedder)

@@ -47,7 +47,7 @@ fn fields(objects: &[Value], keys: &[&str]) -> Vec<Value> {
     objects.iter().flat_map(|object| keys.iter().map(|key| object[key].clone())).collect()
 }
 
-/// The cells of each line. A row's line is its JSON, then what the wrapper's own fields hold.
+/// The cells of each line. A row's line is its JSON or id, then the wrapper's own fields.
 fn transcript(project: &Project) -> Vec<Vec<Value>> {
     let mut lines = vec![vec![project.relgraph(&["--version"]).trim_end().into()]];
 
@@ -66,8 +66,8 @@ fn transcript(project: &Project) -> Vec<Vec<Value>> {
     lines.extend(aligned.lines().map(|line| vec![line.into()]));
     lines.extend(entities);
 
-    for (json, row) in project.rows(&["embed", "input.jsonl", "--encoder", "encoder"]) {
-        lines.push([vec![json.into()], items(&row["vector"])].concat());
+    for (_, row) in project.rows(&["embed", "input.jsonl", "--encoder", "encoder"]) {
+        lines.push([vec![row["id"].clone()], items(&row["vector"])].concat());
     }
     for (json, row) in retrieve(project, "index") {
         let neighbours = fields(&items(&row["neighbours"]), &["id", "label", "similarity"]);
