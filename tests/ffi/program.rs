@@ -46,7 +46,7 @@ pub fn sanitizer_flags() -> &'static [&'static str] {
         if !is_caught {
             assert!(env::var_os("CI").is_none(), "the sanitizers do not work with {cc:?}");
             // Unlike `eprintln`, this is shown for a test that passes.
-            writeln!(io::stderr(), "skipped: the sanitizers, which do not work here").unwrap();
+            io::stderr().write_all(b"skipped: the sanitizers, which do not work here\n").unwrap();
         }
         is_caught
     });
