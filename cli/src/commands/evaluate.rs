@@ -1,17 +1,17 @@
 //! `relgraph evaluate`: how well a model, or a file of results, matches labelled documents.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+mod results;
+
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::ArgGroup;
-use relgraph::document::{BadDocument, Id};
+use relgraph::Model;
 use relgraph::learn::{Evaluation, Report};
-use relgraph::{Error, ErrorKind, Model};
-use serde::Deserialize;
 
+use self::results::Results;
 use crate::input::Input;
 use crate::options::RuntimeArgs;
 use crate::output::Output;
@@ -40,6 +40,10 @@ pub struct Args {
     /// Do not test a model that learned negatives on the unlisted pairs
     #[arg(long, conflicts_with = "results")]
     listed_only: bool,
+
+    /// With --results, take pairs within a sentence that are unlisted or have no line as unrelated
+    #[arg(long, conflicts_with = "model")]
+    negatives: bool,
 
     /// The label that micro-F1 leaves out [default: the model's, or a usual name for "no relation"]
     #[arg(long, value_name = "LABEL")]
@@ -70,7 +74,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 .for_each(|bad| output.report(bad));
         }
     } else if let Some(results) = &args.results {
-        score_results(input, results, &mut evaluation, &mut output)?;
+        ensure!(
+            results != "-" || args.test != *"-",
+            "the documents and the results cannot both come from standard input"
+        );
+        let results = Results::read(Input::open(results)?, args.negatives)?;
+        evaluation = results.count(input, &mut output)?.evaluation(none_label.as_deref());
     }
 
     let report = evaluation.report(none_label.as_deref());
@@ -82,70 +91,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     if args.json { output.record(&report) } else { output.text(table(&report)?) }?;
     output.finish()
-}
-
-/// A line of results, or of an error in their place.
-#[derive(Deserialize)]
-#[serde(expecting = "a result line")]
-struct ResultLine {
-    id: Id,
-    head: Option<usize>,
-    tail: Option<usize>,
-    label: Option<String>,
-}
-
-fn score_results(
-    test: Input,
-    results: &Path,
-    evaluation: &mut Evaluation,
-    output: &mut Output,
-) -> Result<()> {
-    let results = Input::open(results)?;
-    let name = results.name().to_owned();
-    let mut answers: HashMap<_, VecDeque<_>> = HashMap::new();
-    for line in results.lines().flatten() {
-        let ResultLine { id, head, tail, label } = serde_json::from_slice(line.bytes())
-            .with_context(|| format!("{name}, line {}", line.number()))?;
-        if let Some(pair) = head.zip(tail) {
-            answers.entry((id.to_string(), pair)).or_default().push_back((line.number(), label));
-        }
-    }
-    let mut unscored = HashSet::new();
-    for document in test.documents().flatten() {
-        let listed = document.and_then(|document| match document.relations() {
-            Some(_) => Ok(document),
-            None => Err(BadDocument::new(
-                &document,
-                Error::new(ErrorKind::Input, "there is no `relations` list of labelled pairs"),
-            )),
-        });
-        let Ok(document) = listed.map_err(|bad| {
-            unscored.insert(bad.id.to_string());
-            output.report(bad);
-        }) else {
-            continue;
-        };
-        let id = document.id().map(Id::to_string).unwrap_or_default();
-        for (index, pair) in document.relations().unwrap_or_default().iter().enumerate() {
-            let answer = answers
-                .get_mut(&(id.clone(), (pair.head, pair.tail)))
-                .and_then(VecDeque::pop_front);
-            match &pair.label {
-                Some(gold) => evaluation.add(gold, answer.and_then(|(_, label)| label).as_deref()),
-                None => output.report(format_args!(
-                    "line {}: relation {index} has no label",
-                    document.line().unwrap_or(1)
-                )),
-            }
-        }
-    }
-    answers.retain(|(id, _), _| !unscored.contains(id));
-    if let Some((line, _)) = answers.values().flatten().min() {
-        bail!(
-            "{name}, line {line}: the labelled documents do not list this pair, or not this often"
-        );
-    }
-    Ok(())
 }
 
 fn table(report: &Report) -> Result<String> {

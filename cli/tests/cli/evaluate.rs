@@ -55,17 +55,49 @@ fn a_model_and_its_saved_results_get_the_same_report() {
 }
 
 #[test]
+fn the_relations_that_a_model_found_get_the_models_own_report() {
+    let workspace = Workspace::new();
+    workspace.run("fit train.jsonl -o model --encoder bert --negatives").records();
+    workspace.write("bare.jsonl", &workspace.read("test.jsonl").replace("relations", "unused"));
+    workspace.write("found.jsonl", &workspace.run("classify bare.jsonl --model model").stdout);
+    let report = workspace.run("evaluate test.jsonl --model model --json").records();
+    assert!(report[0]["pairs"].as_u64() > Some(11));
+    let scored = workspace.run("evaluate test.jsonl --results found.jsonl --negatives --json");
+    assert_eq!(scored.records(), report);
+}
+
+#[test]
+fn with_negatives_a_missing_line_is_no_relation_but_a_failure_is_not() {
+    let workspace = scored(&[("a", "a"), ("a", ""), ("Other", "a"), ("Other", "a")]);
+    let lines = workspace.read("results.jsonl");
+    let failed_pair = r#"{"id": 3, "head": 0, "tail": 1, "label": null, "error": "timed out"}"#;
+    let kept = Vec::from_iter(lines.lines().skip(2).chain([failed_pair]));
+    workspace.write("results.jsonl", &kept.join("\n"));
+    let run = workspace.run("evaluate gold.jsonl --results results.jsonl --negatives --json");
+    let report = &run.records()[0];
+    assert!(report["pairs"] == 8 && report["unanswered"] == 3, "{report}");
+    assert!(report["accuracy"] == 62.5 && report["none_label"] == "Other", "{report}");
+}
+
+#[test]
 fn mistakes_are_explained() {
     let workspace = scored(&[("a", "a"), ("b", "a")]);
     workspace.write("foreign.jsonl", r#"{"id": "x", "head": 0, "tail": 1, "label": "a"}"#);
     workspace.write("twice.jsonl", &workspace.read("results.jsonl").repeat(2));
     workspace.write("key.txt", "1\ta\n");
     workspace.write("empty.jsonl", "");
+    workspace.write("other.jsonl", r#"{"id": 1, "head": 0, "tail": 1, "tail_text": "c"}"#);
+    let with_one_id = workspace.read("gold.jsonl").replace(r#""text""#, r#""id":1,"text""#);
+    workspace.write("one-id.jsonl", &with_one_id);
     insta::assert_snapshot!(workspace.transcript(&[
         "evaluate gold.jsonl --results foreign.jsonl",
         "evaluate gold.jsonl --results twice.jsonl",
         "evaluate gold.jsonl --results key.txt",
         "evaluate empty.jsonl --results empty.jsonl",
+        "evaluate gold.jsonl --results other.jsonl",
+        "evaluate test.jsonl --results test.jsonl",
+        "evaluate one-id.jsonl --results empty.jsonl --negatives",
+        "evaluate - --results - < gold.jsonl",
     ]));
 }
 
