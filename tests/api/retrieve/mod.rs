@@ -2,6 +2,7 @@
 
 mod adding;
 mod folder;
+mod formats;
 mod neighbours;
 mod random;
 
