@@ -73,7 +73,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     check_destination()?;
     index.save(folder)?;
 
-    let known = if known > 0 { format!(", and left out {known} that it had") } else { "".into() };
+    let known =
+        if known > 0 { format!(", and left out {known} that were repeats") } else { "".into() };
     progress::say(format_args!(
         "Added {added} pairs{known}. The index has {} pairs and {} labels, embedded by {}",
         index.len(),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use relgraph::document::{BadDocument, Document, Id};
 use relgraph::learn::Evaluation;
 use relgraph::{Error, ErrorKind};
@@ -14,7 +14,7 @@ use crate::output::Output;
 
 /// A line of results, or of an error in their place.
 #[derive(Deserialize)]
-#[serde(expecting = "a result line")]
+#[serde(expecting = "a JSON object")]
 struct ResultLine {
     id: Id,
     head: Option<usize>,
@@ -52,8 +52,10 @@ impl Results {
         let (mut lines, mut failed_documents) = (HashMap::<_, VecDeque<_>>::new(), HashSet::new());
         for line in input.lines().flatten() {
             let number = line.number();
-            let result: ResultLine = serde_json::from_slice(line.bytes())
-                .with_context(|| format!("{name}, line {number}"))?;
+            let result: ResultLine = serde_json::from_slice(line.bytes()).map_err(|error| {
+                let cause = error.to_string().replace(" at line 1 column ", " at column ");
+                anyhow!("{name}, line {number}: not a result: {cause}")
+            })?;
             let id = result.id.to_string();
             if let (Some(head), Some(tail)) = (result.head, result.tail) {
                 let result = ResultLine { number, ..result };
