@@ -136,7 +136,7 @@ impl Index {
         let mut hits = match self.vectors.search(&queries, k.saturating_add(spare)) {
             Ok(hits) => hits.into_iter().zip(own_rows),
             Err(error) => {
-                let fail = |(document, _): &(_, _)| Err(BadDocument::new(*document, error.clone()));
+                let fail = |&(document, _): &(_, _)| Err(BadDocument::new(document, error.clone()));
                 return selections.iter().map(fail).collect();
             }
         };

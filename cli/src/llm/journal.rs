@@ -4,7 +4,7 @@
 //! meanwhile in a journal beside it, which only grows: the earlier answers are copied there first,
 //! and a new one as soon as it arrives. The journal goes once the results hold all of it.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::os::unix::fs::FileExt;
@@ -51,10 +51,10 @@ impl Journal {
             Ok(())
         })?;
         results.scan(|request, _, line| {
-            if !saved.contains_key(&request) {
+            if let Entry::Vacant(entry) = saved.entry(request) {
                 let offset = journal.file.metadata()?.len() + 1;
                 journal.append(&[b"\n", line].concat())?;
-                saved.insert(request, place(offset, line));
+                entry.insert(place(offset, line));
             }
             Ok(())
         })?;
