@@ -1,9 +1,7 @@
 package relgraph;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -48,14 +46,7 @@ final class Call implements AutoCloseable {
       for (var argument : arguments) {
         call.convert(argument, converted);
       }
-      var error = Native.pointer(name, converted.toArray());
-      if (!Native.isNull(error)) {
-        call.atEnd(() -> Native.run("error_free", error));
-        if (call.watch != null) {
-          call.watch.rethrow();
-        }
-        throw RelgraphException.copy(error);
-      }
+      call.check(name, converted.toArray());
       for (var argument : arguments) {
         if (argument instanceof Out out) {
           out.bits = out.slot.get(JAVA_LONG, 0);
@@ -81,6 +72,18 @@ final class Call implements AutoCloseable {
     return Native.takeText(make(name, arguments));
   }
 
+  /** Runs a call whose arguments are converted already, which is quicker. */
+  void check(String name, Object... converted) {
+    var error = Native.pointer(name, converted);
+    if (!Native.isNull(error)) {
+      atEnd(() -> Native.run("error_free", error));
+      if (watch != null) {
+        watch.rethrow();
+      }
+      throw RelgraphException.copy(error);
+    }
+  }
+
   void atEnd(Runnable cleanup) {
     cleanups.push(cleanup);
   }
@@ -101,13 +104,13 @@ final class Call implements AutoCloseable {
       case null -> converted.add(MemorySegment.NULL);
       case String _, Path _ -> converted.add(name(argument.toString()));
       case Contents(String text) -> {
-        var bytes = arena.allocateFrom(JAVA_BYTE, wellFormed(text).getBytes(UTF_8));
+        var bytes = contents(text);
         converted.addAll(List.of(bytes, bytes.byteSize()));
       }
       case String[] names -> {
         var array = arena.allocate(ADDRESS, names.length);
         for (int i = 0; i < names.length; i++) {
-          array.setAtIndex(ADDRESS, i, names[i] == null ? MemorySegment.NULL : name(names[i]));
+          array.setAtIndex(ADDRESS, i, name(names[i]));
         }
         converted.add(array);
       }
@@ -119,7 +122,15 @@ final class Call implements AutoCloseable {
     }
   }
 
-  private MemorySegment name(String name) {
+  MemorySegment contents(String text) {
+    var terminated = arena.allocateFrom(wellFormed(text));
+    return terminated.asSlice(0, terminated.byteSize() - 1);
+  }
+
+  MemorySegment name(String name) {
+    if (name == null) {
+      return MemorySegment.NULL;
+    }
     if (name.indexOf(0) >= 0) {
       throw new IllegalArgumentException('"' + name.replace("\0", "\\0") + "\" holds a NUL");
     }

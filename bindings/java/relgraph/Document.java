@@ -47,32 +47,39 @@ public record Document(
 
   void addTo(MemorySegment batch) {
     var document = Call.make("document_new", new Call.Contents(text));
-    try {
+    try (var call = new Call()) {
       if (id != null) {
-        Call.run("document_set_id", document, id);
+        call.check("document_set_id", document, call.name(id));
       }
       var offsets = new Offsets(text);
       for (var entity : entities) {
         offsets.check(entity);
         int start = offsets.toBytes(entity.start());
         int end = offsets.toBytes(entity.end());
-        Call.run("document_add_entity", document, start, end, entity.type());
+        call.check("document_add_entity", document, start, end, call.name(entity.type()));
       }
       if (relations != null) {
-        Call.run("document_clear_relations", document);
+        call.check("document_clear_relations", document);
         for (var pair : relations) {
-          Call.run("document_add_relation", document, pair.head(), pair.tail(), pair.label());
+          if (pair.head() < 0 || pair.tail() < 0) {
+            throw new IllegalArgumentException(pair + " has a negative index");
+          }
+          var label = call.name(pair.label());
+          call.check("document_add_relation", document, pair.head(), pair.tail(), label);
         }
       }
-      if (conllu != null) {
-        Call.run("document_set_conllu", document, new Call.Contents(conllu));
-      }
-      if (amr != null) {
-        Call.run("document_set_amr", document, new Call.Contents(amr));
-      }
-      Call.run("batch_add", batch, document);
+      attach(call, "document_set_conllu", document, conllu);
+      attach(call, "document_set_amr", document, amr);
+      call.check("batch_add", batch, document);
     } finally {
       Native.run("document_free", document);
+    }
+  }
+
+  private static void attach(Call call, String setter, MemorySegment document, String graphs) {
+    if (graphs != null) {
+      var bytes = call.contents(graphs);
+      call.check(setter, document, bytes, bytes.byteSize());
     }
   }
 

@@ -1,10 +1,7 @@
 package relgraph;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,44 +12,52 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
+import java.lang.ref.Reference;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * The functions of relgraph.h, by their names without the prefix. Each parameter is a pointer, a
- * size_t or a flag, so a call's arguments give its signature.
+ * The functions of relgraph.h, by their names without the prefix.
+ *
+ * <p>Each takes at most six pointers, sizes and flags. On x86-64 and AArch64 those travel in the
+ * same registers, and a function ignores the ones that it does not declare. So two method handles
+ * serve for all, which the JVM compiles much sooner than one for each function.
  */
 @SuppressWarnings("restricted")
 final class Native {
+  private static final int REGISTERS = 6;
+  private static final MethodHandle TO_WORD = returning(JAVA_LONG);
+  private static final MethodHandle TO_FLOAT = returning(JAVA_FLOAT);
+  private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
   private static final SymbolLookup LIBRARY = load();
-  private static final Map<String, MethodHandle> FUNCTIONS = new ConcurrentHashMap<>();
+  private static final Map<String, MemorySegment> FUNCTIONS = new ConcurrentHashMap<>();
 
   private Native() {}
 
   static void run(String name, Object... arguments) {
-    invoke(null, name, arguments);
+    invoke(false, name, arguments);
   }
 
   static MemorySegment pointer(String name, Object... arguments) {
-    return (MemorySegment) invoke(ADDRESS, name, arguments);
+    return MemorySegment.ofAddress(invoke(false, name, arguments));
   }
 
   /** RELGRAPH_NONE becomes -1. */
   static int size(String name, Object... arguments) {
-    return Math.toIntExact((long) invoke(JAVA_LONG, name, arguments));
+    return Math.toIntExact(invoke(false, name, arguments));
   }
 
   static int code(String name, Object... arguments) {
-    return (int) invoke(JAVA_INT, name, arguments);
+    return (int) invoke(false, name, arguments);
   }
 
   static float score(String name, Object... arguments) {
-    return (float) invoke(JAVA_FLOAT, name, arguments);
+    return Float.intBitsToFloat((int) invoke(true, name, arguments));
   }
 
   static String string(String name, Object... arguments) {
@@ -73,7 +78,7 @@ final class Native {
   }
 
   static String copyString(MemorySegment string) {
-    return isNull(string) ? null : string.reinterpret(Long.MAX_VALUE).getString(0);
+    return isNull(string) ? null : MEMORY.getString(string.address());
   }
 
   static float[] copyFloats(MemorySegment start, int count) {
@@ -89,6 +94,11 @@ final class Native {
     }
   }
 
+  private static MethodHandle returning(MemoryLayout result) {
+    var parameters = Collections.nCopies(REGISTERS, JAVA_LONG).toArray(MemoryLayout[]::new);
+    return Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(result, parameters));
+  }
+
   private static SymbolLookup load() {
     var file = System.getenv().getOrDefault("RELGRAPH_LIBRARY", System.mapLibraryName("relgraph"));
     try {
@@ -99,39 +109,37 @@ final class Native {
     }
   }
 
-  private static Object invoke(MemoryLayout result, String name, Object[] arguments) {
-    var function = FUNCTIONS.computeIfAbsent(name, _ -> link(result, name, arguments));
+  private static MemorySegment find(String name) {
+    return LIBRARY
+        .find("relgraph_" + name)
+        .orElseThrow(() -> new UnsatisfiedLinkError("this librelgraph lacks relgraph_" + name));
+  }
+
+  /** Returns the bits of the result. */
+  private static long invoke(boolean isFloat, String name, Object[] arguments) {
+    var function = FUNCTIONS.computeIfAbsent(name, Native::find);
+    Objects.checkIndex(arguments.length, REGISTERS + 1);
+    long a = word(arguments, 0), b = word(arguments, 1), c = word(arguments, 2);
+    long d = word(arguments, 3), e = word(arguments, 4), f = word(arguments, 5);
     try {
-      return (Object) function.invokeExact(arguments);
+      return isFloat
+          ? Float.floatToRawIntBits((float) TO_FLOAT.invokeExact(function, a, b, c, d, e, f))
+          : (long) TO_WORD.invokeExact(function, a, b, c, d, e, f);
     } catch (RuntimeException | Error unchecked) {
       throw unchecked;
     } catch (Throwable checked) {
       throw new AssertionError(checked);
+    } finally {
+      // The garbage collector frees a report once nothing refers to its segment.
+      Reference.reachabilityFence(arguments);
     }
   }
 
-  private static MethodHandle link(MemoryLayout result, String name, Object[] arguments) {
-    var parameters = Arrays.stream(arguments).map(Native::layout).toArray(MemoryLayout[]::new);
-    var signature =
-        result == null
-            ? FunctionDescriptor.ofVoid(parameters)
-            : FunctionDescriptor.of(result, parameters);
-    var address =
-        LIBRARY
-            .find("relgraph_" + name)
-            .orElseThrow(() -> new UnsatisfiedLinkError("this librelgraph lacks relgraph_" + name));
-    return Linker.nativeLinker()
-        .downcallHandle(address, signature)
-        .asType(MethodType.genericMethodType(arguments.length))
-        .asSpreader(Object[].class, arguments.length);
-  }
-
-  /** The linker widens a boolean to the 32 bits of a flag. */
-  private static MemoryLayout layout(Object argument) {
-    return switch (argument) {
-      case Number _ -> JAVA_LONG;
-      case Boolean _ -> JAVA_BOOLEAN;
-      default -> ADDRESS;
-    };
+  private static long word(Object[] arguments, int index) {
+    var argument = index < arguments.length ? arguments[index] : MemorySegment.NULL;
+    if (argument instanceof MemorySegment pointer) {
+      return pointer.address();
+    }
+    return argument instanceof Boolean flag ? (flag ? 1 : 0) : ((Number) argument).longValue();
   }
 }

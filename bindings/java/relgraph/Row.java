@@ -1,8 +1,8 @@
 package relgraph;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * One line of results: a pair, or a bad document. What it lacks is null, -1, NaN or an empty list.
@@ -47,16 +47,17 @@ public record Row(
   static List<Row> from(String call, Object... arguments) {
     var results = Call.make(call, arguments);
     try {
-      return IntStream.range(0, Native.size("results_count", results))
-          .mapToObj(index -> copy(Native.pointer("results_row", results, index)))
-          .toList();
+      return Native.list("results_row", results, Row::copy);
     } finally {
       Native.run("results_free", results);
     }
   }
 
   private static Row copy(MemorySegment row) {
-    var labels = Native.list("row_top_label", row, Native::copyString);
+    var top = new ArrayList<LabelScore>();
+    for (var label : Native.list("row_top_label", row, Native::copyString)) {
+      top.add(new LabelScore(label, Native.score("row_top_score", row, top.size())));
+    }
     var vector =
         Native.copyFloats(Native.pointer("row_vector", row), Native.size("row_vector_length", row));
     return new Row(
@@ -70,9 +71,7 @@ public record Row(
         Native.string("row_tail_text", row),
         Native.string("row_label", row),
         Native.score("row_score", row),
-        IntStream.range(0, labels.size())
-            .mapToObj(i -> new LabelScore(labels.get(i), Native.score("row_top_score", row, i)))
-            .toList(),
+        List.copyOf(top),
         Native.list("row_note", row, Native::copyString),
         Native.string("row_path", row),
         Native.size("row_edges", row),

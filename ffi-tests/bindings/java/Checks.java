@@ -75,6 +75,8 @@ final class Checks {
     refused("splits a surrogate pair", "🎉", new Entity(0, 1));
     refused("is no span of 2 chars", "🎉", new Entity(0, 4));
     refused("documents[0]: there is a lone surrogate at index 1", "a\uD83C");
+    var backwards = unlisted.withRelations(new Relation(0, -1));
+    fails(IllegalArgumentException.class, "negative index", () -> Batch.of(backwards));
     refused("NUL", "a", new Entity(0, 1, "a\0"));
 
     var bad = Batch.parse("\n{\n");
