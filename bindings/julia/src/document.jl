@@ -51,21 +51,32 @@ function check_indices(document::Document)::Nothing
     end
 end
 
+"Like `check`, and much quicker, for arguments that need no lowering."
+function check_plain(name::Symbol, arguments::Vararg{Any,N})::Nothing where {N}
+    error = native(Pointer, name, arguments...)
+    error == C_NULL ? nothing : throw(take(copy_error, :error_free, error))
+end
+
 function add_to(batch::Pointer, from::Document)::Nothing
     check_indices(from)
-    take(:document_free, make(:document_new, Contents(from.text))) do document
-        isnothing(from.id) || check(:document_set_id, document, from.id)
-        for (; span, type) in from.entities
-            start_byte, end_byte = first(span) - 1, nextind(from.text, last(span)) - 1
-            check(:document_add_entity, document, start_byte, end_byte, type)
+    (; text, id, entities, relations, conllu, amr) = from
+    out = Ref(C_NULL)
+    check_plain(:document_new, codeunits(text), sizeof(text), out)
+    take(:document_free, out[]) do document
+        isnothing(id) || check_plain(:document_set_id, document, id)
+        for (; span, type) in entities
+            start, stop = first(span) - 1, nextind(text, last(span)) - 1
+            check_plain(:document_add_entity, document, start, stop, something(type, C_NULL))
         end
-        isnothing(from.relations) || check(:document_clear_relations, document)
-        for (; head, tail, label) in something(from.relations, ())
-            check(:document_add_relation, document, head - 1, tail - 1, label)
+        isnothing(relations) || check_plain(:document_clear_relations, document)
+        for (; head, tail, label) in something(relations, ())
+            name = something(label, C_NULL)
+            check_plain(:document_add_relation, document, head - 1, tail - 1, name)
         end
-        isnothing(from.conllu) || check(:document_set_conllu, document, Contents(from.conllu))
-        isnothing(from.amr) || check(:document_set_amr, document, Contents(from.amr))
-        check(:batch_add, batch, document)
+        for (setter, graphs) in ((:document_set_conllu, conllu), (:document_set_amr, amr))
+            isnothing(graphs) || check_plain(setter, document, codeunits(graphs), sizeof(graphs))
+        end
+        check_plain(:batch_add, batch, document)
     end
 end
 
