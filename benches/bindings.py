@@ -4,7 +4,8 @@
 Each program in bindings/ loads the same model. For each line on its standard input it makes a batch
 of documents that it holds, classifies it and reads the rows, then prints the nanoseconds that took
 and the sum of the scores. Rust's documents are ready beforehand. The programs take turns in a
-shuffled order, and a second copy of Rust's shows the noise.
+shuffled order, and a second copy of Rust's shows the noise. Two processes of one program can differ
+by 2% for as long as they run, so all are launched several times.
 """
 
 import argparse
@@ -12,16 +13,18 @@ import itertools
 import math
 import os
 import random
-import statistics
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
+from subprocess import PIPE
 
 ROOT = Path(__file__).resolve().parent.parent
 SENTENCES = 64
-WARM_UP_ROUNDS = 5
+WARM_UP = 3
+
+Round = dict[str, float]  # Each program's milliseconds.
 
 BUILD = """
 ln -s "$BUILT/deps/librelgraph.so" .
@@ -56,52 +59,42 @@ def prepare(documents: Path, encoder: str, built: Path, work: Path) -> None:
     subprocess.run(["sh", "-ec", BUILD], cwd=work, check=True)
 
 
-def take_turns(
-    programs: dict[str, subprocess.Popen[str]], shuffler: random.Random
-) -> dict[str, float]:
-    """The milliseconds of one call from each program."""
+def call(program: subprocess.Popen[str]) -> tuple[float, float]:
+    """The milliseconds of one call, and the sum of its scores."""
+    assert program.stdin and program.stdout
+    print(file=program.stdin, flush=True)
+    nanoseconds, scores = map(float, program.stdout.readline().split())
+    return nanoseconds / 1e6, scores
+
+
+def take_turns(programs: dict[str, subprocess.Popen[str]]) -> Round:
     times, sums = {}, {}
-    for name in shuffler.sample(list(programs), len(programs)):
-        program = programs[name]
-        assert program.stdin and program.stdout
-        print(file=program.stdin, flush=True)
-        nanoseconds, sums[name] = map(float, program.stdout.readline().split())
-        times[name] = nanoseconds / 1e6
+    for name in random.sample(list(programs), len(programs)):
+        times[name], sums[name] = call(programs[name])
     if not all(math.isclose(it, sums["Rust"], rel_tol=1e-6) for it in sums.values()):
         raise SystemExit(f"the programs' scores differ: {sums}")
     return times
 
 
-def measure(work: Path, seconds: float) -> list[dict[str, float]]:
+def launch(work: Path, rounds: int, java_warm_up: int) -> list[Round]:
     with ExitStack() as running:
-        programs = {
-            name: running.enter_context(
-                subprocess.Popen(
-                    command, cwd=work, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-                )
-            )
-            for name, command in PROGRAMS.items()
-        }
-        shuffler = random.Random(0)
-        for _ in range(WARM_UP_ROUNDS):
-            take_turns(programs, shuffler)
-        end = time.monotonic() + seconds
-        rounds = [take_turns(programs, shuffler)]
-        while time.monotonic() < end:
-            rounds.append(take_turns(programs, shuffler))
-        return rounds
+        programs = {}
+        for name in random.sample(list(PROGRAMS), len(PROGRAMS)):
+            program = subprocess.Popen(PROGRAMS[name], cwd=work, stdin=PIPE, stdout=PIPE, text=True)
+            programs[name] = running.enter_context(program)
+            for _ in range(java_warm_up if name == "Java" else WARM_UP):
+                call(program)
+        return [take_turns(programs) for _ in range(rounds)]
 
 
-def report(rounds: list[dict[str, float]]) -> None:
-    print(f"Medians of {len(rounds)} rounds. Each time is divided by Rust's in the same round.\n")
-    print("| Caller | Milliseconds | Time / Rust's | 95% interval |\n|---|--:|--:|--:|")
-    # The ranks between which the true median lies, by the sign test.
-    margin = max(0, math.floor(len(rounds) / 2 - 0.98 * math.sqrt(len(rounds))) - 1)
+def report(launches: list[list[Round]]) -> None:
+    print("| Caller | Milliseconds | Time / Rust's | Quartiles |\n|---|--:|--:|--:|")
     for name in PROGRAMS:
-        ratios = sorted(times[name] / times["Rust"] for times in rounds)
-        milliseconds = statistics.median(times[name] for times in rounds)
-        interval = f"{ratios[margin]:.3f} to {ratios[-1 - margin]:.3f}"
-        print(f"| {name} | {milliseconds:.1f} | {statistics.median(ratios):.3f} | {interval} |")
+        ratios = sorted(median(it[name] / it["Rust"] for it in rounds) for rounds in launches)
+        milliseconds = median(it[name] for rounds in launches for it in rounds)
+        quarter = len(ratios) // 4
+        quartiles = f"{ratios[quarter]:.3f} to {ratios[-1 - quarter]:.3f}"
+        print(f"| {name} | {milliseconds:.1f} | {median(ratios):.3f} | {quartiles} |")
 
 
 def main() -> None:
@@ -114,12 +107,16 @@ def main() -> None:
         help="labelled sentences, of which it takes 64, starting over if there are fewer",
     )
     parser.add_argument("--encoder", default="google-bert/bert-base-uncased")
-    parser.add_argument("--seconds", type=float, default=100, help="how long to measure")
+    parser.add_argument("--launches", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=15, help="in each launch")
+    parser.add_argument("--java-warm-up", type=int, default=100, help="calls that are not counted")
     parser.add_argument("--built", type=Path, default=ROOT / "target/release", help="Cargo's files")
     args = parser.parse_args()
+    random.seed(0)
     with tempfile.TemporaryDirectory() as folder:
-        prepare(args.documents, args.encoder, args.built.resolve(), Path(folder))
-        report(measure(Path(folder), args.seconds))
+        work = Path(folder)
+        prepare(args.documents, args.encoder, args.built.resolve(), work)
+        report([launch(work, args.rounds, args.java_warm_up) for _ in range(args.launches)])
 
 
 if __name__ == "__main__":
