@@ -33,11 +33,11 @@ pub(super) struct Int8Screen {
 struct Terms {
     /// x' is the codes times this.
     steps: Vec<f32>,
-    /// |x - x'|
+    /// At least |x - x'|.
     errors: Vec<f32>,
     /// At least |x| and |x'|.
     lengths: Vec<f32>,
-    /// m·x
+    /// At least m·x.
     offsets: Vec<f32>,
 }
 
@@ -66,10 +66,12 @@ fn round(rows: &[f32], centre: &[f32], levels: f32) -> (Vec<i8>, Terms) {
             },
         );
         let error = dot(&x, &x).sqrt();
+        // The terms are themselves rounded, in proportion to the row.
+        let margin = rounding_margin(centre.len()) * length;
         terms.steps.push(step);
-        terms.errors.push(error);
+        terms.errors.push(error + margin);
         terms.lengths.push(length + error);
-        terms.offsets.push(offset);
+        terms.offsets.push(offset + margin);
     }
     (codes, terms)
 }
@@ -106,8 +108,8 @@ impl Screen for Int8Screen {
         let packed = GEMM
             .prepack_a_quantized(codes, QuantParams { zero_point: &vec![QUERY_ZERO; height] })
             .expect("each query has a zero point");
-        // The terms are themselves rounded, and come from vectors up to twice as long.
-        let constant = dot(&self.centre, &self.centre) + 8.0 * rounding_margin(width);
+        // One margin is for m·m and the similarity itself, and one for the sum of the terms.
+        let constant = dot(&self.centre, &self.centre) + 2.0 * rounding_margin(width);
 
         Box::new(move |block, ceilings| {
             let (vectors, b) = &self.blocks[block];

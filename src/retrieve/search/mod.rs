@@ -27,6 +27,9 @@ const GROUP_QUERIES: usize = 256;
 /// A similarity costs about this many times more alone than within an f32 matrix product.
 const LONE_COST: usize = 4;
 
+/// A screen that is of no use this many times in a row is then tried on one block in as many.
+const PATIENCE: usize = 8;
+
 /// The square of the greatest length, which allows for rounding. The error bounds depend on it.
 const LONGEST_SQUARED: f32 = 1.01;
 
@@ -118,19 +121,30 @@ impl Vectors {
     ) -> Vec<Nearest> {
         let mut nearest = vec![Nearest::new(k); queries.height()];
         let (mut set_ceilings, mut ceilings) = (screen.ceilings(queries), Vec::new());
+        let mut crowded_blocks = 0;
         for block in blocks {
             let first = block * screen.block_rows();
             let rows = first..self.rows.height().min(first + screen.block_rows());
-            set_ceilings(block, &mut ceilings);
+            let count_contenders = |ceilings: &[f32]| {
+                let queries = ceilings.chunks(rows.len()).zip(&nearest);
+                Vec::from_iter(queries.map(|(row, nearest)| nearest.count_contenders(row)))
+            };
 
-            let count = |(ceilings, nearest): (_, &Nearest)| nearest.count_contenders(ceilings);
-            let counts: Vec<_> = ceilings.chunks(rows.len()).zip(&nearest).map(count).collect();
+            let mut counts = Vec::new();
+            if crowded_blocks < PATIENCE || block.is_multiple_of(PATIENCE) {
+                set_ceilings(block, &mut ceilings);
+                counts = count_contenders(&ceilings);
+                let is_crowded = counts.iter().sum::<usize>() * LONE_COST > ceilings.len();
+                crowded_blocks = if is_crowded { crowded_blocks + 1 } else { 0 };
+            }
             // Vectors that crowd closer than the screen's error need tighter ceilings.
-            if counts.iter().sum::<usize>() * LONE_COST > ceilings.len() {
+            if crowded_blocks > 0 {
                 let vectors = self.rows.view_rows(rows.clone());
+                ceilings.resize(queries.height() * rows.len(), 0.0);
                 product(&mut ceilings, 1.0, queries.view(), vectors.transposed());
                 let margin = rounding_margin(self.rows.width);
                 ceilings.iter_mut().for_each(|ceiling| *ceiling += margin);
+                counts = count_contenders(&ceilings);
             }
 
             for (query, nearest) in nearest.iter_mut().enumerate() {

@@ -102,6 +102,18 @@ fn many_queries_keep_their_order() {
 }
 
 #[test]
+fn a_long_crowd_and_what_follows_it_are_searched_exactly() {
+    let (queries, mut rows) = split(cloud(2, 3000, 8, 1e-4), 4);
+    rows.values.extend(cloud(2, 3000, 8, 1.0).values);
+    let mut vectors = Vectors::new(8, Device::Cpu);
+    vectors.add(rows.values.clone()).unwrap();
+    let queries = [queries.row(0), queries.row(1), rows.row(5000)];
+    let pool = ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let found = pool.install(|| vectors.search(&queries, 5)).unwrap();
+    assert_eq!(found, queries.map(|query| scan(&rows, query, 5)));
+}
+
+#[test]
 fn vectors_that_the_bounds_do_not_cover_are_refused() {
     let mut vectors = Vectors::new(2, Device::Cpu);
     for bad in [&[1.0, 1.0][..], &[f32::NAN, 0.0], &[1.0]] {
