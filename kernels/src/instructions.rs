@@ -1,5 +1,7 @@
 //! Adds the one operation that rten-simd does not export: the dot product of groups of four bytes.
 
+#[cfg(target_arch = "aarch64")]
+use std::arch::aarch64::*;
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::*;
 use std::sync::LazyLock;
@@ -140,6 +142,18 @@ instructions!(
     |sums, inputs, weights| signed_dot(sums, inputs, weights)
 );
 
+#[cfg(target_arch = "aarch64")]
+instructions!(
+    Neon on ArmNeonIsa if is_aarch64_feature_detected("neon"),
+    rows: 8, levels: 127.0,
+    |sums, inputs, weights| {
+        let (inputs, weights) = (vreinterpretq_s8_s32(inputs), vreinterpretq_s8_s32(weights));
+        let (low, high) = (vmull_s8(vget_low_s8(inputs), vget_low_s8(weights)), vmull_high_s8(inputs, weights));
+        // Weights stop at 127, so two products fit in 16 bits.
+        vpadalq_s16(sums, vpaddq_s16(low, high))
+    }
+);
+
 /// The intrinsic `vdotq_s32`, which is not stable.
 #[cfg(target_arch = "aarch64")]
 #[target_feature(enable = "dotprod")]
@@ -215,6 +229,8 @@ pub enum InstructionSet {
     Avx2(Avx2),
     #[cfg(target_arch = "aarch64")]
     NeonDot(NeonDot),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
     Portable(Portable),
 }
 
@@ -234,6 +250,8 @@ macro_rules! specialize {
             InstructionSet::Avx2($set) => $body,
             #[cfg(target_arch = "aarch64")]
             InstructionSet::NeonDot($set) => $body,
+            #[cfg(target_arch = "aarch64")]
+            InstructionSet::Neon($set) => $body,
             InstructionSet::Portable($set) => $body,
         }
     };
@@ -256,6 +274,8 @@ impl InstructionSet {
             Avx2::detect(),
             #[cfg(target_arch = "aarch64")]
             NeonDot::detect(),
+            #[cfg(target_arch = "aarch64")]
+            Neon::detect(),
             Some(Self::Portable(Portable)),
         ];
         found.into_iter().flatten()
@@ -264,6 +284,15 @@ impl InstructionSet {
     pub fn name(self) -> &'static str {
         let path = specialize!(self as set => std::any::type_name_of_val(&set));
         path.rsplit("::").next().unwrap_or(path)
+    }
+
+    /// The same instructions, without giving up a bit of each code for speed.
+    pub fn unpaired(self) -> Self {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512Paired(Avx512Paired(isa)) => Self::Avx512Vnni(Avx512Vnni(isa)),
+            other => other,
+        }
     }
 
     pub fn fastest() -> Self {

@@ -9,6 +9,7 @@ mod attention;
 mod instructions;
 mod linear;
 mod memory;
+mod pages;
 mod quantize;
 #[cfg(test)]
 mod tests;

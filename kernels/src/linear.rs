@@ -7,6 +7,7 @@ use rten_simd::{Isa, Simd};
 use crate::activation::{Activation, quick_gelu};
 use crate::instructions::{InstructionSet, Instructions, Words, specialize};
 use crate::memory::{Aligned, Divided, Part};
+use crate::pages::Paged;
 use crate::quantize::{Quantizer, SIGN_BITS, Scale, code_words};
 use crate::tile::{CodeTile, tiles};
 
@@ -26,31 +27,45 @@ pub struct IntegerLinear {
     /// The words of one output's weights.
     depth: usize,
     /// A panel has the outputs of one tile, and holds a word of each for every step of the depth.
-    panels: Aligned<i32>,
+    panels: Paged,
     /// For each panel, a tile's width of each of the [`TERMS`].
     terms: Aligned<f32>,
 }
 
 impl IntegerLinear {
-    /// `weight` has a row for each value of `bias`.
-    pub fn new(set: InstructionSet, weight: &[f32], bias: &[f32]) -> Self {
-        specialize!(set as specific => Self::pack(set, specific, weight, bias))
+    /// The weights have a row of `inputs` for each value of `bias`. They are asked of `read`, which
+    /// fills a slice with those from an index on.
+    pub fn new(
+        set: InstructionSet,
+        inputs: usize,
+        bias: &[f32],
+        read: &dyn Fn(usize, &mut [f32]),
+    ) -> Self {
+        specialize!(set as specific => Self::pack(set, specific, inputs, bias, read))
     }
 
-    fn pack<S: Instructions>(any: InstructionSet, set: S, weight: &[f32], bias: &[f32]) -> Self {
-        let (inputs, outputs, width) = (weight.len() / bias.len(), bias.len(), S::TILE_WIDTH);
+    fn pack<S: Instructions>(
+        any: InstructionSet,
+        set: S,
+        inputs: usize,
+        bias: &[f32],
+        read: &dyn Fn(usize, &mut [f32]),
+    ) -> Self {
+        let (outputs, width) = (bias.len(), S::TILE_WIDTH);
         let (depth, padded) = (code_words(inputs), outputs.next_multiple_of(width));
         let (mut panels, mut terms) =
-            (Aligned::zeros(padded * depth), Aligned::zeros(TERMS * padded));
+            (Paged::zeros(padded * depth), Aligned::zeros(TERMS * padded));
         let (mut quantizer, mut codes) = (Quantizer::new(set, inputs), Aligned::zeros(depth));
         // The products with a row of zeros and a row of ones show what the sums are off by.
         let probes =
             [vec![S::ZERO_INPUTS; depth], vec![S::ZERO_INPUTS + 0x0101_0101; depth]].concat();
         let probe_origin = quantizer.origin(&probes[depth..]);
-        let given = weight.chunks(width * inputs).zip(bias.chunks(width));
+        let mut rows = Vec::new();
         let packed =
             panels.chunks_exact_mut(width * depth).zip(terms.chunks_exact_mut(TERMS * width));
-        for ((rows, bias), (panel, terms)) in given.zip(packed) {
+        for ((index, bias), (panel, terms)) in bias.chunks(width).enumerate().zip(packed) {
+            rows.resize(bias.len() * inputs, 0.0);
+            read(index * width * inputs, &mut rows);
             let mut steps = Vec::new();
             for (column, row) in rows.chunks_exact(inputs).enumerate() {
                 steps.push(quantizer.weights(row, &mut codes));
@@ -133,7 +148,6 @@ impl IntegerLinear {
         for rows in tiles {
             // SAFETY: these columns are this panel's alone.
             let out = unsafe { out.part(rows.clone(), first..self.outputs) };
-            out.prefetch::<S>();
             let (inputs, scales) = (&codes[rows.start * self.depth..], &scales[rows.clone()]);
             let upcoming = shares.next().unwrap_or(&weights[..0]);
             CodeTile { rows: rows.len(), inputs, weights, upcoming }.multiply(

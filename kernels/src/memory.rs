@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut, Range};
 use rten_simd::ops::BitOps;
 use rten_simd::{Isa, Simd};
 
-use crate::instructions::{Floats, Instructions, prefetch};
+use crate::instructions::{Floats, Instructions};
 
 pub(crate) const LINE_WORDS: usize = 16;
 
@@ -81,15 +81,6 @@ pub(crate) struct Part<'a> {
 }
 
 impl Part<'_> {
-    #[inline(always)]
-    pub fn prefetch<S: Instructions>(self) {
-        for row in 0..self.rows.height {
-            for line in 0..S::TILE_WIDTH.div_ceil(LINE_WORDS) {
-                prefetch(self.rows.start.wrapping_add(row * self.rows.width + line * LINE_WORDS));
-            }
-        }
-    }
-
     #[inline(always)]
     pub fn store<S: Instructions>(self, set: S, row: usize, values: [Floats<S>; 2]) {
         assert!(row < self.rows.height);

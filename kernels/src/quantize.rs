@@ -70,9 +70,9 @@ impl<S: Instructions> Quantizer<S> {
             #[inline(always)]
             || {
                 let words = set.isa().i32();
-                // One vector in three starts with a first word.
-                let firsts: [i32; 18] = std::array::from_fn(|at| if at % 3 == 0 { -1 } else { 0 });
-                let mask = |vector: usize| &firsts[vector * S::LANES % 3..];
+                /// A mask of each first word, long enough for a vector that starts at any of three.
+                static FIRSTS: [[i32; 3]; 6] = [[-1, 0, 0]; _];
+                let mask = |vector: usize| &FIRSTS.as_flattened()[vector * S::LANES % 3..];
                 let mut masks = [words.load(mask(0)), words.load(mask(1)), words.load(mask(2))];
                 let mut sums = words.zero();
                 for at in (0..inputs.len().div_ceil(S::LANES)).map(|vector| vector * S::LANES) {

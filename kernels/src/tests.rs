@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::instructions::{Instructions, specialize};
+use crate::pages::Paged;
 use crate::{Activation, InstructionSet, IntegerLinear, attend};
 
 /// Even between -1 and 1.
@@ -33,8 +34,10 @@ fn apply(
     bias: &[f32],
     act: Activation,
 ) -> Vec<f32> {
-    let mut out = vec![f32::NAN; x.len() / (weight.len() / bias.len()) * bias.len()];
-    IntegerLinear::new(set, weight, bias).apply(x, act, &mut out);
+    let inputs = weight.len() / bias.len();
+    let read = |first, rows: &mut [f32]| rows.copy_from_slice(&weight[first..][..rows.len()]);
+    let mut out = vec![f32::NAN; x.len() / inputs * bias.len()];
+    IntegerLinear::new(set, inputs, bias, &read).apply(x, act, &mut out);
     out
 }
 
@@ -145,6 +148,16 @@ fn rows_beyond_one_block_are_right() {
         let found = apply(set, &x, &weight, &bias, Activation::None);
         assert!(relative_error(&found, &product(&x, &weight, &bias)) < tolerance(set));
     }
+}
+
+#[test]
+fn weights_never_overlap_within_a_slab_or_beyond_it() {
+    let mut parts = [5, 0, 3 << 20, 17, 5 << 20, 9 << 20, 1].map(Paged::zeros);
+    for (mark, part) in (1..).zip(&mut parts) {
+        assert!(part.as_ptr().addr().is_multiple_of(64) && part.iter().all(|&word| word == 0));
+        part.fill(mark);
+    }
+    assert!((1..).zip(&parts).all(|(mark, part)| part.iter().all(|&word| word == mark)));
 }
 
 /// With no weights, the outputs are the activation of the bias.

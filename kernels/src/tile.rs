@@ -127,41 +127,32 @@ impl CodeTile<'_> {
                     fetched = fetched.wrapping_add(fetch_stride);
                 }
                 let (w0, w1) = (columns(set, weights, step), columns(set, weights, step + 1));
-                for (sums, row) in sums.iter_mut().zip(rows) {
-                    let (x0, x1) = (words.splat(*row.add(step)), words.splat(*row.add(step + 1)));
+                let w2 = columns(set, weights, step + 2);
+                for (row, inputs) in rows.into_iter().enumerate() {
+                    // Plain and paired products alternate, which keeps all the units busy, and
+                    // go to different rows, so that neither waits for the other.
+                    let other = (row + ROWS / 2) % ROWS;
+                    let (x0, x1) =
+                        (words.splat(*inputs.add(step)), words.splat(*inputs.add(step + 1)));
+                    let x2 = words.splat(*rows[other].add(step + 2));
                     for at in 0..2 {
-                        sums[at] = set.dot(sums[at], add(set, x0, w1[at]), add(set, x1, w0[at]));
+                        let (left, right) = (add(set, x0, w1[at]), add(set, x1, w0[at]));
+                        sums[other][at] = set.dot(sums[other][at], x2, w2[at]);
+                        sums[row][at] = set.dot(sums[row][at], left, right);
                     }
                 }
-                accumulate(set, &mut sums, rows, weights, step + 2);
             }
             for step in paired..depth {
                 prefetch(fetched);
                 fetched = fetched.wrapping_add(fetch_stride);
-                accumulate(set, &mut sums, rows, weights, step);
+                let weights = columns(set, weights, step);
+                for (sums, inputs) in sums.iter_mut().zip(rows) {
+                    let x = words.splat(*inputs.add(step));
+                    *sums = [set.dot(sums[0], x, weights[0]), set.dot(sums[1], x, weights[1])];
+                }
             }
         }
         sums
-    }
-}
-
-/// # Safety
-/// The rows and the weights must have this step.
-#[inline(always)]
-unsafe fn accumulate<S: Instructions, const ROWS: usize>(
-    set: S,
-    sums: &mut [[Words<S>; 2]; ROWS],
-    rows: [*const i32; ROWS],
-    weights: &[i32],
-    step: usize,
-) {
-    // SAFETY: the caller's.
-    unsafe {
-        let weights = columns(set, weights, step);
-        for (sums, row) in sums.iter_mut().zip(rows) {
-            let input = set.isa().i32().splat(*row.add(step));
-            *sums = [set.dot(sums[0], input, weights[0]), set.dot(sums[1], input, weights[1])];
-        }
     }
 }
 

@@ -10,6 +10,7 @@ mod cuda;
 mod groups;
 mod matrix;
 mod runtime;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -21,6 +22,7 @@ pub(crate) use matrix::{Matrix, product};
 pub(crate) use relgraph_kernels::Activation;
 pub(crate) use runtime::{ComputeTask, TrainingTask};
 pub use runtime::{Device, Precision, Runtime};
+pub(crate) use stream::Stream;
 pub(crate) use vector::{add_scaled, dot, narrow, softmax, vectorized, widen};
 use vector::{mean, standardize};
 
@@ -68,6 +70,10 @@ pub(crate) trait Compute: Send + Sync + 'static {
     /// Each row of `x` times each value in the same row of `scales`, side by side.
     fn outer(&self, scales: &Self::Rows, x: &Self::Rows) -> Self::Rows;
     fn to_host(&self, x: Self::Rows) -> Matrix;
+
+    fn upload_stream(&self, values: Stream) -> Self::Parameter {
+        self.upload(values.whole())
+    }
 
     fn add_norm(&self, x: Self::Rows, residual: &Self::Rows, norm: &Self::Norm) -> Self::Rows {
         self.normalize(self.add(x, residual), norm)

@@ -4,7 +4,7 @@ use proptest::prelude::{any, prop, proptest};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Activation, Burn, Compute, Cpu, Groups, Matrix, Pooling, dot, softmax};
+use super::{Activation, Burn, Compute, Cpu, Groups, Matrix, Pooling, Stream, dot, softmax};
 use crate::testing::{Portable, relative_error, seeded};
 
 const ACTIVATIONS: [Activation; 6] = [
@@ -20,8 +20,8 @@ fn burn() -> Burn<Portable> {
     Burn::new(Default::default())
 }
 
-fn row(values: Vec<f32>) -> Matrix {
-    Matrix { width: values.len(), values }
+fn row(values: Vec<f32>) -> Stream {
+    Matrix { width: values.len(), values }.into()
 }
 
 /// Runs on one implementation with numbers that depend only on the seed.
@@ -255,7 +255,7 @@ fn int8_survives_outlying_channels() {
         for row in weight.values.chunks_mut(WIDTH) {
             (row[308], row[381]) = (0.0, 0.0);
         }
-        cpu.to_host(cpu.linear(&x, &cpu.prepare_linear(weight, None), Activation::None))
+        cpu.to_host(cpu.linear(&x, &cpu.prepare_linear(weight.into(), None), Activation::None))
     });
     assert_close(found, &expected, 0.12);
 }
@@ -263,7 +263,7 @@ fn int8_survives_outlying_channels() {
 #[test]
 fn int8_takes_zero_rows_and_zero_weights() {
     let cpu = Cpu::Int8;
-    let x = cpu.look_up(&cpu.prepare_table(Matrix::zeros(1, 16)), &[0]);
-    let linear = cpu.prepare_linear(Matrix::zeros(2, 16), Some(row(vec![1.0, -2.0])));
+    let x = cpu.look_up(&cpu.prepare_table(Matrix::zeros(1, 16).into()), &[0]);
+    let linear = cpu.prepare_linear(Matrix::zeros(2, 16).into(), Some(row(vec![1.0, -2.0])));
     assert_eq!(cpu.to_host(cpu.linear(&x, &linear, Activation::None)).values, [1.0, -2.0]);
 }

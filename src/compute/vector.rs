@@ -23,10 +23,21 @@ pub(crate) fn vectorized<T>(body: impl FnOnce() -> T) -> T {
     Body(body).dispatch()
 }
 
+#[inline]
 pub(crate) fn add_scaled(sums: &mut [f32], scale: f32, values: &[f32]) {
+    /// For fewer values, picking the instructions takes longer than the arithmetic.
+    const LEAST_WIDE: usize = 64;
+    #[inline(always)]
+    fn add(sums: &mut [f32], scale: f32, values: &[f32]) {
+        sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+    }
+
+    if sums.len() < LEAST_WIDE {
+        return add(sums, scale, values);
+    }
     vectorized(
         #[inline(always)]
-        move || sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value),
+        move || add(sums, scale, values),
     );
 }
 

@@ -141,11 +141,18 @@ impl<C: Compute> AmrEncoder<C> {
     /// A row for each of the batch's `pooled` groups.
     pub fn run(&self, compute: &C, batch: &AmrBatch) -> C::Rows {
         let tags = self.adapter.as_ref().map(|adapter| compute.look_up(&adapter.tags, &batch.tags));
-        let rows = Vec::from_iter(0..batch.tags.len() as u32);
-        let (states, _) = self.encoder.run(compute, &batch.sequences, tags, &rows, 0);
+        let states = |rows: &[u32]| self.encoder.run(compute, &batch.sequences, tags, rows, 0).0;
         match &self.adapter {
-            Some(adapter) => adapter.run(compute, states, batch),
-            None => compute.pool(&states, &batch.pooled, Pooling::Mean),
+            Some(adapter) => {
+                adapter.run(compute, states(&Vec::from_iter(0..batch.tags.len() as u32)), batch)
+            }
+            None => {
+                // The first row is always read, so that there is one.
+                let mut rows = [&batch.pooled.rows[..], &[0]].concat();
+                rows.sort_unstable();
+                rows.dedup();
+                compute.pool(&states(&rows), &batch.pooled.among(&rows), Pooling::Mean)
+            }
         }
     }
 }

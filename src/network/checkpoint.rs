@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use twox_hash::XxHash3_64;
 
@@ -13,7 +13,7 @@ use super::{
     AMR_PREFIX, AmrConfig, Encode, Loader, Network, PAIR_PREFIX, PairConfig, Tensors, Tokenizer,
     read_file,
 };
-use crate::compute::{Compute, ComputeTask};
+use crate::compute::{Compute, ComputeTask, Stream};
 use crate::{Error, ErrorKind, Result};
 
 const CONFIG: &str = "config.json";
@@ -99,10 +99,14 @@ impl Checkpoint {
         compute: &C,
         load: impl FnOnce(&Loader<C>) -> Result<T>,
     ) -> Result<T> {
+        let (fail, failures) = mpsc::channel();
         let fetch = |names: &[String], shape: &[usize]| {
-            Ok(compute.upload(self.tensors.stacked(names, shape)?))
+            let fail = fail.clone();
+            let stream = self.tensors.stream(names, shape, move |error| drop(fail.send(error)))?;
+            Ok(compute.upload_stream(Stream { meets_outliers: self.config.has_outliers, ..stream }))
         };
-        load(&Loader { compute, checkpoint: self, fetch: &fetch })
+        let loaded = load(&Loader { compute, checkpoint: self, fetch: &fetch });
+        failures.try_recv().map_or(loaded, Err)
     }
 
     /// A hash of the files that [`Self::write`] writes.

@@ -90,6 +90,8 @@ pub(crate) struct Config {
     /// RoBERTa counts positions from just after its padding id.
     pub(super) first_position: usize,
     pub(super) has_token_types: bool,
+    /// A few of RoBERTa's channels dwarf the rest, so that rounding costs it thrice what it does BERT.
+    pub(super) has_outliers: bool,
     /// Only a relgraph model has this.
     pub reading: Option<Reading>,
 }
@@ -145,6 +147,7 @@ impl Config {
             positions: fields.max_position_embeddings.unwrap_or(512),
             first_position,
             has_token_types: !distilled,
+            has_outliers: first_position > 0,
             reading: fields.relgraph,
         };
         config.check()?;

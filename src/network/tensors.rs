@@ -1,6 +1,5 @@
 //! Named tensors, read one at a time so that a checkpoint is never in memory whole.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
@@ -11,13 +10,15 @@ use std::sync::Arc;
 
 use burn::tensor::DType;
 use burn_store::pytorch::PytorchReader;
+use bytemuck::Pod;
 use half::{bf16, f16};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 
-use crate::compute::Matrix;
+use crate::compute::{Matrix, Stream};
 use crate::{Error, Result};
 
+const COPIED_BYTES: usize = 1 << 18;
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 const LFS_ADVICE: &str = "this is a Git LFS pointer, not the file itself: run `git lfs pull`";
 
@@ -128,38 +129,82 @@ impl Tensors {
         Ok(Matrix { width, values: self.values(name, &[height, width])? })
     }
 
+    /// What [`Self::stacked`] gives, read only as it is asked for. Errors of that go to `fail`.
+    pub fn stream(
+        &self,
+        names: &[String],
+        shape: &[usize],
+        fail: impl Fn(Error) + Send + Sync + 'static,
+    ) -> Result<Stream> {
+        let entry = |name: &String| Ok((name.clone(), self.shaped(name, shape)?.clone()));
+        let entries = names.iter().map(entry).collect::<Result<_>>()?;
+        let tensors = Self { path: self.path.clone(), file: self.file.clone(), entries };
+        let (names, each) = (names.to_vec(), shape.iter().product::<usize>());
+        let len = names.len() * each;
+        let read = move |mut first: usize, mut values: &mut [f32]| {
+            while !values.is_empty() {
+                let part;
+                (part, values) = values.split_at_mut(values.len().min(each - first % each));
+                tensors.copy(&names[first / each], first % each, part).unwrap_or_else(&fail);
+                first += part.len();
+            }
+        };
+        let width = shape.get(1).copied().unwrap_or(len);
+        Ok(Stream { len, width, meets_outliers: false, read: Box::new(read) })
+    }
+
     pub fn values(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        self.shaped(name, shape)?;
+        let mut values = vec![0.0; shape.iter().product()];
+        self.copy(name, 0, &mut values)?;
+        Ok(values)
+    }
+
+    fn shaped(&self, name: &str, shape: &[usize]) -> Result<&Entry> {
         let entry = self.entry(name)?;
         if entry.shape != shape {
             let found = &entry.shape;
             return Err(self.error(format!("the tensor {name} is {found:?}, not {shape:?}")));
         }
-        let values = match (&entry.data, entry.dtype) {
-            (Data::InMemory(values), _) => values.to_vec(),
-            (Data::InFile(at), Dtype::F32) => self.read(at)?,
-            (Data::InFile(at), Dtype::F16) => {
-                self.read::<f16>(at)?.into_iter().map(f32::from).collect()
-            }
-            (Data::InFile(at), Dtype::BF16) => {
-                self.read::<bf16>(at)?.into_iter().map(f32::from).collect()
-            }
+        Ok(entry)
+    }
+
+    /// Fills `values` with a tensor's from `first` on.
+    fn copy(&self, name: &str, first: usize, values: &mut [f32]) -> Result<()> {
+        let entry = self.entry(name)?;
+        match (&entry.data, entry.dtype) {
+            (Data::InMemory(all), _) => values.copy_from_slice(&all[first..][..values.len()]),
+            (Data::InFile(at), Dtype::F32) => self.read(at, first, values)?,
+            (Data::InFile(at), Dtype::F16) => self.read_widened::<f16>(at, first, values)?,
+            (Data::InFile(at), Dtype::BF16) => self.read_widened::<bf16>(at, first, values)?,
             (_, other) => {
                 return Err(self.error(format!("the tensor {name} holds {other}, not floats")));
             }
-        };
+        }
         // A fold has no early exit, so it is vectorised.
         if !values.iter().fold(true, |finite, value: &f32| finite & value.is_finite()) {
             return Err(self.error(format!("the tensor {name} holds a NaN or an infinity")));
         }
-        Ok(values)
+        Ok(())
     }
 
-    fn read<T: bytemuck::Pod>(&self, at: &Range<u64>) -> Result<Vec<T>> {
-        let mut values = bytemuck::zeroed_vec((at.end - at.start) as usize / size_of::<T>());
+    fn read<T: Pod>(&self, at: &Range<u64>, first: usize, values: &mut [T]) -> Result<()> {
         let file = self.file.as_ref().expect("only opened tensors lie in a file");
-        file.read_exact_at(bytemuck::cast_slice_mut(&mut values), at.start)
-            .map_err(|cause| Error::io(&self.path, cause))?;
-        Ok(values)
+        let start = at.start + (first * size_of::<T>()) as u64;
+        file.read_exact_at(bytemuck::cast_slice_mut(values), start)
+            .map_err(|cause| Error::io(&self.path, cause))
+    }
+
+    fn read_widened<T: Pod + Into<f32>>(
+        &self,
+        at: &Range<u64>,
+        first: usize,
+        values: &mut [f32],
+    ) -> Result<()> {
+        let mut halves = bytemuck::zeroed_vec::<T>(values.len());
+        self.read(at, first, &mut halves)?;
+        values.iter_mut().zip(halves).for_each(|(value, half)| *value = half.into());
+        Ok(())
     }
 
     /// Writes every tensor as a safetensors file.
@@ -177,12 +222,19 @@ impl Tensors {
         header.resize(header.len().next_multiple_of(8), b' ');
         out.write_all(&(header.len() as u64).to_le_bytes())?;
         out.write_all(&header)?;
+        let mut buffer = vec![0_u8; COPIED_BYTES];
         for entry in self.entries.values() {
-            let bytes = match &entry.data {
-                Data::InMemory(values) => Cow::Borrowed(bytemuck::cast_slice(values.as_slice())),
-                Data::InFile(at) => Cow::Owned(self.read(at).map_err(std::io::Error::other)?),
-            };
-            out.write_all(&bytes)?;
+            match &entry.data {
+                Data::InMemory(values) => out.write_all(bytemuck::cast_slice(values.as_slice()))?,
+                Data::InFile(at) => {
+                    let size = (at.end - at.start) as usize;
+                    for first in (0..size).step_by(COPIED_BYTES) {
+                        let bytes = &mut buffer[..COPIED_BYTES.min(size - first)];
+                        self.read(at, first, bytes).map_err(std::io::Error::other)?;
+                        out.write_all(bytes)?;
+                    }
+                }
+            }
         }
         Ok(())
     }

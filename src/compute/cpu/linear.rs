@@ -1,25 +1,31 @@
 //! Matrix products on prepacked weights, with their bias and activation.
 
 use rayon::prelude::*;
-use relgraph_kernels::IntegerLinear;
+use relgraph_kernels::{InstructionSet, IntegerLinear};
 use rten_gemm::{GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_tensor::NdTensorView;
 
 use super::buffer::Rows;
 use crate::compute::matrix::F32_GEMM;
-use crate::compute::{Activation, Matrix, add_scaled};
+use crate::compute::{Activation, Matrix, Stream, add_scaled};
 
 /// Few enough that a block's outputs are still in cache for the bias and activation.
 const BLOCK_ROWS: usize = 64;
 
 pub(crate) enum Linear {
     F32 { weights: PackedBMatrix<f32>, bias: Vec<f32> },
-    Integer(Box<IntegerLinear>),
+    Integer(IntegerLinear),
 }
 
 impl Linear {
     pub fn f32(weight: &Matrix, bias: Vec<f32>) -> Self {
         Self::F32 { weights: F32_GEMM.prepack_b(weight.view().transposed()), bias }
+    }
+
+    pub fn int8(weight: &Stream, bias: &[f32]) -> Self {
+        let set = InstructionSet::fastest();
+        let set = if weight.meets_outliers { set.unpaired() } else { set };
+        Self::Integer(IntegerLinear::new(set, weight.width, bias, &weight.read))
     }
 
     pub fn apply(&self, x: &Rows, activation: Activation) -> Rows {

@@ -5,14 +5,18 @@
 mod buffer;
 mod linear;
 
-use relgraph_kernels::{InstructionSet, IntegerLinear};
+use rayon::prelude::*;
 use rten_simd::f16;
 
 use self::buffer::Rows;
 use self::linear::Linear;
 use super::{
-    Activation, Compute, Groups, Matrix, Pooling, add_scaled, attention, narrow, standardize, widen,
+    Activation, Compute, Groups, Matrix, Pooling, Stream, add_scaled, attention, narrow,
+    standardize, widen,
 };
+
+/// How much of a table is read at a time.
+const BLOCK_VALUES: usize = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cpu {
@@ -43,37 +47,49 @@ impl Norm {
 
 impl Compute for Cpu {
     type Rows = Rows;
-    type Parameter = Matrix;
+    type Parameter = Stream;
     type Table = Table;
     type Linear = Linear;
     type Norm = Norm;
 
-    /// More would push a layer's activations out of the second-level cache.
+    /// More take more memory and are no faster.
     const BATCH_ROWS: usize = 256;
 
-    fn upload(&self, values: Matrix) -> Matrix {
+    fn upload(&self, values: Matrix) -> Stream {
+        values.into()
+    }
+
+    fn upload_stream(&self, values: Stream) -> Stream {
         values
     }
 
-    fn prepare_table(&self, vectors: Matrix) -> Table {
+    fn prepare_table(&self, vectors: Stream) -> Table {
         if *self == Self::F32 {
-            return Table::Full(vectors);
+            return Table::Full(vectors.whole());
         }
-        Table::Half { width: vectors.width, values: narrow(&vectors.values) }
+        let mut values = vec![f16::default(); vectors.len];
+        values.par_chunks_mut(BLOCK_VALUES).enumerate().for_each_init(
+            Vec::new,
+            |block, (index, halves)| {
+                block.resize(halves.len(), 0.0);
+                (vectors.read)(index * BLOCK_VALUES, block);
+                halves.copy_from_slice(&narrow(block));
+            },
+        );
+        Table::Half { width: vectors.width, values }
     }
 
-    fn prepare_linear(&self, weight: Matrix, bias: Option<Matrix>) -> Linear {
-        let bias = bias.map_or_else(|| vec![0.0; weight.height()], |bias| bias.values);
+    fn prepare_linear(&self, weight: Stream, bias: Option<Stream>) -> Linear {
+        let bias =
+            bias.map_or_else(|| vec![0.0; weight.len / weight.width], |bias| bias.whole().values);
         match self {
-            Self::Int8 => Linear::Integer(
-                IntegerLinear::new(InstructionSet::fastest(), &weight.values, &bias).into(),
-            ),
-            Self::F32 => Linear::f32(&weight, bias),
+            Self::Int8 => Linear::int8(&weight, &bias),
+            Self::F32 => Linear::f32(&weight.whole(), bias),
         }
     }
 
-    fn prepare_norm(&self, scale: Matrix, shift: Matrix, epsilon: f32) -> Norm {
-        Norm { scale: scale.values, shift: shift.values, epsilon }
+    fn prepare_norm(&self, scale: Stream, shift: Stream, epsilon: f32) -> Norm {
+        Norm { scale: scale.whole().values, shift: shift.whole().values, epsilon }
     }
 
     fn look_up(&self, table: &Table, ids: &[u32]) -> Rows {

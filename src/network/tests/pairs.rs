@@ -62,7 +62,8 @@ impl Case {
 #[test]
 fn the_graph_network_matches_pytorch_geometric() {
     for case in Case::all() {
-        let output = Cpu::F32.to_host(case.run(&Cpu::F32, |name| case.tensors[name].matrix()));
+        let output =
+            Cpu::F32.to_host(case.run(&Cpu::F32, |name| case.tensors[name].matrix().into()));
         let error = relative_error(&output.values, &case.tensors["output"].values);
         assert!(error < 1e-5, "{} bases: {error}", case.bases);
     }
@@ -104,7 +105,7 @@ fn the_papers_models_have_the_papers_sizes() {
         let count = AtomicUsize::new(0);
         let fetch = |names: &[String], shape: &[usize]| {
             count.fetch_add(names.len() * shape.iter().product::<usize>(), Ordering::Relaxed);
-            Ok(Matrix::zeros(1, 1))
+            Ok(Matrix::zeros(1, 1).into())
         };
         let loader = Loader { compute: &Cpu::F32, checkpoint: &checkpoint, fetch: &fetch };
         Network::load(&loader).and(loader.linear("head", 11, 768)).unwrap();
