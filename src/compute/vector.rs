@@ -2,8 +2,9 @@
 
 use std::mem::MaybeUninit;
 
+use rten_simd::ops::{BitOps, Extend};
 use rten_simd::{Isa, SimdOp, f16};
-use rten_vecmath::{F16ToF32, F32ToF16, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{F32ToF16, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
 /// Compiles `body` once for each instruction set and picks one at run time.
 /// The closure must be `#[inline(always)]`, or it is compiled for the baseline only.
@@ -66,12 +67,35 @@ pub(crate) fn narrow(values: &[f32]) -> Vec<f16> {
     halves
 }
 
+/// rten-vecmath's `F16ToF32` stores through a function that is not inlined, and is far slower.
 pub(crate) fn widen(halves: &[f16], values: &mut [f32]) {
-    F16ToF32::new(halves, as_output(values)).dispatch();
+    struct Widen<'a>(&'a [f16], &'a mut [f32]);
+
+    impl SimdOp for Widen<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, isa: I) {
+            let (narrow, wide) = (isa.f16(), isa.f32());
+            let mut from = self.0.chunks_exact(narrow.len());
+            let mut to = self.1.chunks_exact_mut(narrow.len());
+            for (from, to) in from.by_ref().zip(to.by_ref()) {
+                let x = narrow.load(from);
+                wide.store(narrow.extend_low(x), to);
+                wide.store(narrow.extend_high(x), &mut to[wide.len()..]);
+            }
+            for (from, to) in from.remainder().iter().zip(to.into_remainder()) {
+                *to = from.to_f32();
+            }
+        }
+    }
+
+    assert_eq!(halves.len(), values.len());
+    Widen(halves, values).dispatch();
 }
 
 fn as_output<T: Copy>(values: &mut [T]) -> &mut [MaybeUninit<T>] {
-    // SAFETY: the layouts are the same, and the conversions above write only initialised values.
+    // SAFETY: the layouts are the same, and the conversion above writes only initialised values.
     unsafe { std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), values.len()) }
 }
 
