@@ -5,6 +5,7 @@ Each is imported only where it runs, so that their thread pools never share a pr
 
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -125,12 +126,12 @@ def ctranslate(model: Path, cache: Path, threads: int, streams: int) -> Encode:
     return lambda batch: np.array(encoder.forward_batch(batch).last_hidden_state)
 
 
-def pytorch(model: Path, _cache: Path, threads: int, streams: int) -> Encode:
+def pytorch(precision: str, model: Path, _cache: Path, threads: int, streams: int) -> Encode:
     import torch
     import transformers
 
     bert = transformers.AutoModel.from_pretrained(
-        model, dtype=torch.bfloat16, add_pooling_layer=False
+        model, dtype=getattr(torch, precision), add_pooling_layer=False
     )
 
     def encode(batch: list[list[int]]) -> Floats:
@@ -143,8 +144,10 @@ def pytorch(model: Path, _cache: Path, threads: int, streams: int) -> Encode:
     return encode
 
 
-ENGINES = {
+PLAIN = "PyTorch f32"
+ENGINES: dict[str, Callable[[Path, Path, int, int], Encode]] = {
     "ONNX Runtime int8": onnx_runtime,
     "CTranslate2 int8": ctranslate,
-    "PyTorch bf16": pytorch,
+    "PyTorch bf16": partial(pytorch, "bfloat16"),
+    PLAIN: partial(pytorch, "float32"),
 }

@@ -1,106 +1,126 @@
-"""A relation classifier on another engine: tokenise, encode, pool both entities, apply a layer."""
+"""relgraph's work on another engine: tokenise, encode batches sorted by length, apply the head."""
 
-import json
-import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
+import heads
 import numpy as np
-from engines import ENGINES, Floats
+from contexts import Context
+from engines import ENGINES, PLAIN, Encode, Floats
 from tokenizers import Tokenizer
+from works import Result, Work
 
-BUDGETS = [128, 256, 512, 1024, 2048]
-TUNING_DOCUMENTS = 192
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+BUDGETS = [256, 512, 1024]
+TUNING_CONTEXTS = 96
+TUNING_REQUESTS = 20
+PAPER_BATCH = 16
 
 
-def batches(pieces: list[list[int]], budget: int) -> Iterator[list[int]]:
+@dataclass(frozen=True)
+class Setting:
+    streams: int
+    """How many batches run at once. They share the threads."""
+    budget: int
+    """The pieces of a batch, with its padding."""
+
+
+def batches(lengths: list[int], budget: int, least: int) -> Iterator[list[int]]:
     """Indices, longest first, in groups that fit the budget once they are padded."""
-    order = sorted(range(len(pieces)), key=lambda index: -len(pieces[index]))
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
     start = 0
     while start < len(order):
-        count = max(1, budget // len(pieces[order[start]]))
+        count = max(least, budget // lengths[order[start]])
         yield order[start : start + count]
         start += count
 
 
+@cache
+def encoder(engine: str, model: Path, threads: int, streams: int) -> Encode:
+    exports = model.with_suffix(".exports")
+    exports.mkdir(exist_ok=True)
+    return ENGINES[engine](model, exports, threads, streams)
+
+
+@cache
+def tokenizer(model: Path) -> Tokenizer:
+    return Tokenizer.from_file(str(model / "tokenizer.json"))
+
+
+@cache
+def head(model: Path, by: str | None, is_plain: bool, threads: int) -> heads.Head:
+    if by is None:
+        return heads.Classifier(model, is_plain, threads)
+    return heads.path_vectors if by == "path" else heads.first_states
+
+
 class Peer:
-    """`streams` batches run at once, and share the threads between them."""
+    def __init__(self, engine: str, threads: int) -> None:
+        self.engine, self.threads = engine, threads
+        self.pools = {streams: ThreadPoolExecutor(streams) for streams in {1, threads}}
 
-    def __init__(self, engine: str, model: Path, cache: Path, threads: int, streams: int) -> None:
-        self.encode = ENGINES[engine](model, cache, threads, streams)
-        self.streams, self.pool = streams, ThreadPoolExecutor(streams)
-        self.tokenizer = Tokenizer.from_file(str(model / "tokenizer.json"))
-        self.labels = json.loads((model / "classifier.json").read_text())["labels"]
-        width = json.loads((model / "config.json").read_text())["hidden_size"]
-        # Only the layer's cost matters here.
-        self.layer = np.random.default_rng(0).random((2 * width, len(self.labels)), np.float32)
+    def answer(self, work: Work, contexts: list[Context], setting: Setting) -> tuple[float, Floats]:
+        """The time taken, and each pair's scores or vector."""
+        encode = encoder(self.engine, work.model, self.threads, setting.streams)
+        finish = head(work.model, work.by, self.engine == PLAIN, self.threads // setting.streams)
+        split = tokenizer(work.model)
+        start = time.perf_counter()
+        encodings = split.encode_batch([context.text for context in contexts])
+        if work.is_encoder_alone:
+            start = time.perf_counter()
 
-    def vectors(self, documents: list[Any], budget: int) -> Floats:
-        encodings = self.tokenizer.encode_batch([document["text"] for document in documents])
-        pieces = [encoding.ids for encoding in encodings]
+        def run(batch: list[int]) -> Floats:
+            states = encode([encodings[at].ids for at in batch])
+            pieces = [encodings[at].offsets for at in batch]
+            return finish([contexts[at] for at in batch], pieces, states)
 
-        def pool(index: int, states: Floats) -> Floats:
-            starts, ends = np.array(encodings[index].offsets).T
-            means = [
-                states[: len(starts)][(starts < entity["end"]) & (ends > entity["start"])].mean(0)
-                for entity in documents[index]["entities"]
-            ]
-            pairs = documents[index]["relations"]
-            rows = [(means[pair["head"]], means[pair["tail"]]) for pair in pairs]
-            return np.array(rows, np.float32).reshape(len(rows), len(self.layer))
+        least = PAPER_BATCH if self.engine == PLAIN else 1
+        groups = list(batches([len(encoding) for encoding in encodings], setting.budget, least))
+        spread = self.pools[setting.streams].map if len(groups) > 1 else map
+        rows = np.concatenate(list(spread(run, groups)))
+        places = [place for batch in groups for at in batch for place in contexts[at].pairs]
+        rows = rows[np.argsort(places)]
+        return time.perf_counter() - start, rows
 
-        def run(batch: list[int]) -> list[tuple[int, Floats]]:
-            states = self.encode([pieces[index] for index in batch])
-            return [(index, pool(index, own)) for index, own in zip(batch, states, strict=True)]
+    def run(self, work: Work, setting: Setting) -> Result:
+        self.answer(work, work.requests[0].contexts[:2], setting)
+        answers = [self.answer(work, request.contexts, setting) for request in work.requests]
+        rows = np.concatenate([rows for _, rows in answers])
+        return Result([seconds for seconds, _ in answers], rows if work.by else rows.argmax(1))
 
-        groups = batches(pieces, budget)
-        done = self.pool.map(run, groups) if self.streams > 1 else map(run, groups)
-        pooled = dict(item for batch in done for item in batch)
-        return np.concatenate([pooled[index] for index in range(len(documents))])
+    def fastest(self, work: Work, settings: list[Setting]) -> Setting:
+        """Every setting runs once, and then the best three again."""
+        times = {setting: sum(self.run(work, setting).seconds) for setting in settings}
+        for setting in sorted(times, key=times.__getitem__)[:3]:
+            times[setting] = min(times[setting], sum(self.run(work, setting).seconds))
+        return min(times, key=times.__getitem__)
 
-    def classify(self, lines: list[str], budget: int) -> list[str]:
-        scores = self.vectors([json.loads(line) for line in lines], budget) @ self.layer
-        return [self.labels[best] for best in scores.argmax(1)]
-
-
-def tune(peers: list[Peer], lines: list[str]) -> tuple[Peer, int]:
-    """The fastest peer and budget on documents of middling length. This is also the warm-up."""
-    lengths = [len(peers[0].tokenizer.encode(json.loads(line)["text"])) for line in lines]
-    ordered = [line for _, line in sorted(zip(lengths, lines, strict=True))]
-    sample = ordered[max(0, len(lines) - TUNING_DOCUMENTS) // 2 :][:TUNING_DOCUMENTS]
-    times = {(peer, budget): math.inf for peer in peers for budget in BUDGETS}
-    # Every setting runs once, and then the best three again.
-    for count in (len(times), 3):
-        for peer, budget in sorted(times, key=times.__getitem__)[:count]:
-            taken = seconds(partial(peer.classify, sample, budget))
-            times[peer, budget] = min(times[peer, budget], taken)
-    return min(times, key=times.__getitem__)
+    def tune(self, work: Work) -> Setting:
+        if self.engine == PLAIN:
+            return Setting(self.threads, 0)
+        if len(work.requests) > 1:
+            sample = replace(work, requests=work.requests[:TUNING_REQUESTS])
+            return self.fastest(sample, [Setting(streams, BUDGETS[0]) for streams in self.pools])
+        # Contexts of middling length need as little padding as those of a whole sorted file.
+        request = work.requests[0]
+        ordered = sorted(request.contexts, key=lambda c: len(tokenizer(work.model).encode(c.text)))
+        middling = ordered[max(0, len(ordered) - TUNING_CONTEXTS) // 2 :][:TUNING_CONTEXTS]
+        settings = [Setting(streams, budget) for streams in self.pools for budget in BUDGETS]
+        return self.fastest(replace(work, requests=[replace(request, contexts=middling)]), settings)
 
 
-def serve(
-    pipe: Connection, engine: str, model: Path, cache: Path, threads: int, lines: list[str]
-) -> None:
-    """Sends its best setting and some vectors, then times each list of lines that it is sent."""
-    peers = [Peer(engine, model, cache, threads, streams) for streams in sorted({1, threads})]
-    best, budget = tune(peers, lines)
-    quickest = min(
-        peers, key=lambda peer: seconds(lambda: [peer.classify([line], 1) for line in lines[:10]])
-    )
-    probe = best.vectors([json.loads(line) for line in lines[:32]], budget)
-    pipe.send((f"{best.streams} at a time, of {budget} pieces", probe))
+def serve(pipe: Connection, engine: str, threads: int) -> None:
+    """Runs each work that it is sent. It is tuned on the first with one request, and with many."""
+    peer = Peer(engine, threads)
+    settings: dict[bool, Setting] = {}
     with suppress(EOFError):
-        while lines := pipe.recv():
-            peer = quickest if len(lines) == 1 else best
-            pipe.send(seconds(partial(peer.classify, lines, budget)))
+        while work := pipe.recv():
+            is_whole = len(work.requests) == 1
+            if is_whole not in settings:
+                settings[is_whole] = peer.tune(work)
+            pipe.send(peer.run(work, settings[is_whole]))
