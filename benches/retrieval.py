@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Trains each retriever, and scores the vote of its nearest neighbours and its graph similarity.
 
-Prints the tables of docs/embedding.md and draws its plot. Models and neighbours are kept in the
+Prints the tables of docs/accuracy.md and draws its plot. Models and neighbours are kept in the
 work folder, so a second run does only what is missing.
 """
 
