@@ -99,7 +99,8 @@ fn a_saved_embedder_gives_the_same_vectors_and_is_trained_further() {
 
     let (trimmed, _) = trained(&from, json!({"learning_rate": 1e-12}));
     assert_eq!(trimmed.by(), By::Path);
-    let kept = Embedder::open(&EncoderOptions::new(saved(&trimmed)), Some(By::Graph), &threads(1));
+    let folder = saved(&trimmed);
+    let kept = Embedder::open(&EncoderOptions::new(folder.path()), Some(By::Graph), &threads(1));
     for (a, b) in vectors(&kept.unwrap(), &documents).iter().zip(vectors(&whole, &documents)) {
         assert!(cosine(a, &b) > 0.9999);
     }
